@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGED := $(shell find app assets dashboard data pipeline -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
+
+.PHONY: demo test lint install browser demo-outputs demo-store
+
+demo: install
+	$(BIN)/summlens demo $(ARGS)
+
+test: install browser
+	$(BIN)/pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p summlens -p benchmarks
+
+install: .venv/linked-$(PACKAGED)
+
+.venv/pinned: requirements.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt
+	touch $@
+
+# A strict editable install links each file, so that mypy sees the folders as one package. A new file needs new links.
+.venv/linked-$(PACKAGED): .venv/pinned pyproject.toml
+	rm -rf .venv/linked-* build/__editable__* *.egg-info
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --config-settings editable_mode=strict -e . \
+		> .venv/install.log 2>&1 || { cat .venv/install.log; exit 1; }
+	touch $@
+
+browser: install
+	@command -v chromium || command -v chromium-browser \
+		|| { test "$$(id -u)" = 0 && command -v apt-get && apt-get update -qq && apt-get install -y -qq chromium; } \
+		|| $(BIN)/playwright install chromium
+
+demo-store: install
+	rm -rf data/demo/store
+	$(BIN)/summlens score data/demo/articles.jsonl -o data/demo/store
+	rm -f data/demo/store/.lock
+
+demo-outputs: install
+	$(BIN)/python -m summlens.data.summarise_demo
+	$(MAKE) demo-store

@@ -1,0 +1,3 @@
+from summlens.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Which words of a summary answer to which words of another text."""

@@ -1,0 +1,38 @@
+"""BERTScore (Zhang et al. 2020): every word piece takes its best match, with no idf."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from summlens.pipeline.text.text import Floats, Ints
+
+
+class PieceVectors(Protocol):
+    @property
+    def offsets(self) -> Ints: ...
+    @property
+    def pieces(self) -> Floats: ...
+    @property
+    def markers(self) -> Floats: ...
+
+
+@dataclass(frozen=True, eq=False)
+class PieceAlignment:
+    best: Floats  # for each piece of the summary
+    target_best: Floats
+    baseline: tuple[float, float, float]
+
+    def score(self, which: int, *, rescaled: bool) -> float:
+        """`which` is 0, 1 or 2: precision, recall or F."""
+        p, r = float(self.best.mean()), float(self.target_best.mean())
+        floor = self.baseline[which] if rescaled else 0
+        return ((p, r, 2 * p * r / (p + r))[which] - floor) / (1 - floor)
+
+
+def align_pieces(summary: PieceVectors, target: PieceVectors, baseline: tuple[float, float, float]) -> PieceAlignment:
+    return PieceAlignment(_best(summary, target), _best(target, summary), baseline)
+
+
+def _best(own: PieceVectors, other: PieceVectors) -> Floats:
+    """The start and end markers count for nothing themselves, but can be another piece's best match."""
+    best: Floats = (own.pieces @ other.pieces.T).max(axis=1)
+    return best.clip((own.pieces @ other.markers.T).max(axis=1), 1)

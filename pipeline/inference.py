@@ -1,0 +1,77 @@
+"""Puts a preset's models to work on texts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from summlens.pipeline.findings import Encoded, Findings
+from summlens.pipeline.models.checker import Checker
+from summlens.pipeline.models.checkpoint import find_checkpoint
+from summlens.pipeline.models.encoder import Encoder, WordVectors, unit
+from summlens.pipeline.presets import Preset
+from summlens.pipeline.support.calibration import adapter_for, calibration_for
+from summlens.pipeline.support.claims import find_claims
+from summlens.pipeline.support.signals import read_signals
+from summlens.pipeline.support.verdicts import judge
+from summlens.pipeline.text.language import language_of
+
+
+class Models:
+    def __init__(self, preset: Preset, encoder: str, language: str) -> None:
+        encoder_files = find_checkpoint(encoder)
+        checker_files = [find_checkpoint(name) for name in preset.checkers]
+        adapters = [adapter_for(files.fingerprint) for files in checker_files]
+        self._checkers = [Checker(files, adapter) for files, adapter in zip(checker_files, adapters, strict=True)]
+        self._encoder = Encoder(encoder_files)
+        self._paper = None
+        self._english_only = language == "en"
+        self.names = [encoder, *preset.checkers]
+        self.signature = {"encoder": encoder_files.fingerprint, "precision": self._encoder.runtime.precision}
+        self.key = "+".join([encoder_files.fingerprint, *(checker.key for checker in self._checkers), language])
+        self.calibration = calibration_for(self.key) if self._checkers else None
+        if self.calibration:
+            self.signature["checker"] = "+".join(checker.key for checker in self._checkers)
+            self.signature["calibration"] = self.calibration.fingerprint
+        if preset.paper:
+            paper_files = find_checkpoint(preset.paper.name)
+            self._paper = Encoder(paper_files, layers=preset.paper.layer, exact=True)
+            self.names.append(preset.paper.name)
+            self.signature["matches"] = f"{paper_files.fingerprint}-L{preset.paper.layer}"
+
+    def encode(self, texts: Sequence[Encoded], summaries: Sequence[Encoded]) -> None:
+        """Gives `texts` their vectors. `summaries` are those of them that BERTScore may need."""
+        for text in texts:
+            text.foreign = self._english_only and language_of(text.text.prose) not in (None, "en")
+        texts = [text for text in texts if not text.foreign]
+        for text, vectors in zip(texts, _word_vectors(self._encoder, texts), strict=True):
+            text.vectors = text.match_vectors = vectors.contextual[text.text.content]
+            text.static = vectors.static if text.text.vectors is None else unit(text.text.vectors)
+        if self._paper:
+            for text, vectors in zip(texts, _word_vectors(self._paper, texts), strict=True):
+                text.match_vectors = vectors.contextual[text.text.content]
+            summaries = [text for text in summaries if not text.foreign]
+            for text, pieces in zip(summaries, self._paper.pieces([t.text.raw for t in summaries]), strict=True):
+                text.pieces = pieces
+
+    def check(self, found: Sequence[Findings]) -> None:
+        """Gives each summary its support, where it has a source and there is a checker."""
+        if not self.calibration:
+            return
+        checkable = [
+            (f, f.source, find_claims(f.source.summary.text, own, f.source.target.text, theirs))
+            for f in found
+            if f.source and (own := f.source.summary.vectors) is not None
+            if (theirs := f.source.target.vectors) is not None
+        ]
+        pairs = list({claim.pair: None for _, _, claims in checkable for claim in claims if not claim.quoted})
+        judgements = dict(zip(pairs, zip(*(checker(pairs) for checker in self._checkers), strict=True), strict=True))
+        for findings, comparison, claims in checkable:
+            signals = read_signals(comparison, claims, judgements, len(self._checkers))
+            findings.support = judge(signals, self.calibration)
+
+
+def _word_vectors(encoder: Encoder, texts: Sequence[Encoded]) -> list[WordVectors]:
+    """All sentences go through the encoder together, so that it can batch them by length."""
+    encoded = iter(encoder.words([text.text.tokens[s] for text in texts for s in text.text.sentences]))
+    by_text = [[next(encoded) for _ in text.text.sentences] for text in texts]
+    return [WordVectors(*map(np.concatenate, zip(*sentences, strict=True))) for sentences in by_text]

@@ -1,0 +1,33 @@
+"""What a summary takes from its source, in the field's usual terms. Tokens are lower-cased, punctuation included."""
+
+from collections.abc import Hashable, Sequence
+from typing import TypeVar
+
+from summlens.pipeline.align.lexical import shared_runs
+from summlens.pipeline.text.text import Text
+
+T = TypeVar("T")
+
+
+def ngrams(items: Sequence[T], n: int) -> list[tuple[T, ...]]:
+    return list(zip(*(items[i:] for i in range(n)), strict=False))
+
+
+def fragment_lengths(summary: Text, source: Text) -> list[int]:
+    """The extractive fragments of Grusky et al. 2018, whose scan of the source resumes after each match."""
+    runs = shared_runs(summary.lower, source.lower)
+    lengths = []
+    position = 0
+    while position < len(runs):
+        longest = resume = 0
+        for place, length in runs[position].items():
+            if place >= resume:
+                longest, resume = max(longest, length), place + length
+        if longest:
+            lengths.append(longest)
+        position += max(longest, 1)
+    return lengths
+
+
+def repeated_share(items: Sequence[Hashable]) -> float | None:
+    return 1 - len(set(items)) / len(items) if items else None

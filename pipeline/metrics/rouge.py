@@ -1,0 +1,98 @@
+"""ROUGE (Lin 2004), with stemming. Equal to `rouge_score` on ASCII text, and right for every other script."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+
+import regex
+
+from summlens.pipeline.metrics.overlap import ngrams
+from summlens.pipeline.text.language import stemmer
+from summlens.pipeline.text.text import Text
+
+_UNSPACED_LANGUAGES = {"ja", "zh", "th"}
+_WORD = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}]|[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+", regex.V1
+)
+
+
+@dataclass(frozen=True, eq=False)
+class RougeText:
+    text: Text
+
+    @cached_property
+    def sentences(self) -> list[list[str]]:
+        text = self.text
+        if text.language in _UNSPACED_LANGUAGES:
+            return [[text.lower[i] for i in range(s.start, s.stop) if text.is_word[i]] for s in text.sentences]
+        # Published figures split at line breaks. A text without any is split into its sentences instead.
+        cuts = [0, *text.sentence_spans[1:, 0].tolist(), len(text.raw)]
+        parts = text.raw.split("\n") if "\n" in text.raw.strip() else [text.raw[a:b] for a, b in pairwise(cuts)]
+        stem = stemmer(text.language)
+        words = [_WORD.findall(unicodedata.normalize("NFKC", part).lower()) for part in parts]
+        return [[stem(word) if len(word) > 3 else word for word in sentence] for sentence in words if sentence]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return list(chain.from_iterable(self.sentences))
+
+
+def f_score(hits: float, summary_size: int, reference_size: int) -> float:
+    return 2 * hits / (summary_size + reference_size) if hits else 0.0
+
+
+def rouge_n(summary: RougeText, reference: RougeText, n: int) -> float:
+    own, theirs = ngrams(summary.words, n), ngrams(reference.words, n)
+    return f_score((Counter(own) & Counter(theirs)).total(), len(own), len(theirs))
+
+
+def rouge_l(summary: RougeText, reference: RougeText) -> float:
+    size = len(summary.words)
+    return f_score(size - _lcs_rows(reference.words, summary.words)[-1].bit_count(), size, len(reference.words))
+
+
+def rouge_lsum(summary: RougeText, reference: RougeText) -> float:
+    hits: Counter[str] = Counter()
+    for sentence in reference.sentences:
+        union = set(chain.from_iterable(_lcs_places(sentence, own) for own in summary.sentences))
+        hits.update(sentence[i] for i in union)
+    return f_score((hits & Counter(summary.words)).total(), len(summary.words), len(reference.words))
+
+
+def _lcs_rows(a: list[str], b: list[str]) -> list[int]:
+    """The table of longest common subsequences, a row in each integer (Hyyrö 2004).
+
+    Bit j of row i is 0 where b[j] lengthens the subsequence that b shares with a[:i].
+    """
+    places: dict[str, int] = {}
+    for j, word in enumerate(b):
+        places[word] = places.get(word, 0) | 1 << j
+    full = (1 << len(b)) - 1
+    rows = [full]
+    for word in a:
+        row = rows[-1]
+        matched = row & places.get(word, 0)
+        rows.append(((row + matched) | (row - matched)) & full)
+    return rows
+
+
+def _lcs_places(a: list[str], b: list[str]) -> list[int]:
+    """The places in `a` of one longest common subsequence. Ties fall as in `rouge_score`, as the union shows them."""
+    rows = _lcs_rows(a, b)
+
+    def length(i: int, j: int) -> int:
+        return j - (rows[i] & ((1 << j) - 1)).bit_count()
+
+    i, j = len(a), len(b)
+    places = []
+    while i and j:
+        if a[i - 1] == b[j - 1]:
+            i, j = i - 1, j - 1
+            places.append(i)
+        elif length(i, j - 1) > length(i - 1, j):
+            j -= 1
+        else:
+            i -= 1
+    return places

@@ -1,0 +1,1 @@
+"""Transformer models behind one runtime. Knows nothing of summaries."""

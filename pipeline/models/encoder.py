@@ -1,0 +1,102 @@
+"""A vector for each word."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from transformers import AutoModel
+
+from summlens.pipeline.models.checkpoint import Checkpoint
+from summlens.pipeline.models.runtime import Runtime, Tokens
+
+Vectors = NDArray[np.float32]
+
+
+class WordVectors(NamedTuple):
+    contextual: Vectors
+    static: Vectors  # from the input embeddings: the same for a word wherever it stands
+
+
+class PieceVectors(NamedTuple):
+    offsets: NDArray[np.intp]
+    pieces: Vectors
+    markers: Vectors  # the start and end tokens
+
+
+class _Network(torch.nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, ids: torch.Tensor, mask: torch.Tensor, _types: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.model(input_ids=ids, attention_mask=mask)[0], self.model.get_input_embeddings()(ids)
+
+
+class Encoder:
+    """Every vector that it returns has unit length."""
+
+    def __init__(self, checkpoint: Checkpoint, *, layers: int | None = None, exact: bool = False) -> None:
+        self._tokenizer = checkpoint.tokenizer(add_prefix_space=False)
+        is_byte_level = type(self._tokenizer.pre_tokenizer).__name__ == "ByteLevel"
+        self._space = " " if is_byte_level else ""  # such a vocabulary spells the space into the word
+        marked = self._tokenizer.encode("a")
+        first = marked.special_tokens_mask.index(0)
+        self._opening, self._closing = marked.ids[:first], marked.ids[first + 1 :]
+        self._room = checkpoint.max_tokens - len(self._opening) - len(self._closing)
+        self._pieces = lru_cache(200_000)(self._split)
+        depth = {"num_hidden_layers": layers} if layers else {}
+        self.runtime = Runtime(
+            lambda: _Network(checkpoint.model(AutoModel, attn_implementation="eager", **depth)),
+            f"encoder-{checkpoint.fingerprint}-{layers or 'all'}",
+            exact=exact,
+        )
+
+    def words(self, sentences: Sequence[Sequence[str]]) -> list[WordVectors]:
+        """Each sentence is encoded alone, and a word is the mean of its pieces."""
+        split = [[self._pieces(self._space + w if i else w) for i, w in enumerate(words)] for words in sentences]
+        encoded = self._encode([list(chain.from_iterable(pieces)) for pieces in split])
+        vectors = []
+        for pieces, (contextual, static, _) in zip(split, encoded, strict=True):
+            firsts = np.cumsum([0, *map(len, pieces[:-1])])
+            vectors.append(WordVectors(*(unit(np.add.reduceat(rows, firsts)) for rows in (contextual, static))))
+        return vectors
+
+    def pieces(self, texts: Sequence[str]) -> list[PieceVectors]:
+        """Each text is encoded whole, as BERTScore does it."""
+        split = [self._tokenizer.encode(self._space + text.strip(), add_special_tokens=False) for text in texts]
+        vectors = []
+        for text, pieces, (rows, _, markers) in zip(texts, split, self._encode([p.ids for p in split]), strict=True):
+            indent = len(text) - len(text.lstrip())
+            offsets = np.maximum(np.array(pieces.offsets) - len(self._space), 0) + indent
+            vectors.append(PieceVectors(offsets, unit(rows), unit(markers)))
+        return vectors
+
+    def _split(self, word: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(word, add_special_tokens=False).ids
+        return ids or self._split("?")  # tokenizers drop control characters, yet every word needs a vector
+
+    def _encode(self, sequences: list[list[int]]) -> list[tuple[Vectors, Vectors, Vectors]]:
+        """Contextual, static and marker rows for each sequence. One longer than the model's window takes several."""
+        windows = [[ids[at : at + self._room] for at in range(0, len(ids), self._room)] for ids in sequences]
+        marked = [[*self._opening, *window, *self._closing] for window in chain.from_iterable(windows)]
+        outputs = iter(self.runtime([Tokens(ids, [0] * len(ids)) for ids in marked]))
+        first = len(self._opening)
+        encoded = []
+        for own in windows:
+            parts = []
+            for window, (hidden, static) in zip(own, outputs, strict=False):
+                last = first + len(window)
+                markers = np.concatenate([hidden[:first], hidden[last : last + len(self._closing)]])
+                parts.append((hidden[first:last], static[first:last], markers))
+            hidden, static, markers = map(np.concatenate, zip(*parts, strict=True))
+            encoded.append((hidden, static, markers))
+        return encoded
+
+
+def unit(vectors: Vectors) -> Vectors:
+    lengths: Vectors = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return np.asarray(vectors / np.maximum(lengths, 1e-12)[:, None], np.float32)

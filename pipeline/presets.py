@@ -1,0 +1,53 @@
+"""Which models a run uses."""
+
+from dataclasses import dataclass, replace
+
+from summlens.pipeline.errors import SummLensError
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+CHECKER = "cross-encoder/nli-deberta-v3-xsmall"
+LARGER_CHECKER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+
+
+@dataclass(frozen=True)
+class PaperModel:
+    """A model as BERTScore uses it: one layer, and what its P, R and F are for unrelated texts."""
+
+    name: str
+    layer: int
+    baseline: tuple[float, float, float]
+
+
+ROBERTA_LARGE = PaperModel("FacebookAI/roberta-large", 17, (0.83150584, 0.8314941, 0.83122575))  # bert-score's table
+
+
+@dataclass(frozen=True)
+class Preset:
+    shard_work: int  # in characters; a shard should take about half a minute on two cores
+    encoder: str | None = None
+    checkers: tuple[str, ...] = ()
+    paper: PaperModel | None = None
+
+
+PRESETS = {
+    "lexical": Preset(16_000_000),
+    "default": Preset(1_500_000, ENCODER, (CHECKER,)),
+    "thorough": Preset(400_000, ENCODER, (CHECKER, LARGER_CHECKER)),
+    "paper": Preset(100_000, ENCODER, (CHECKER,), ROBERTA_LARGE),
+}
+
+
+def choose_models(name: str, language: str, encoder: str | None = None, checker: str | None = None) -> Preset:
+    if name not in PRESETS:
+        raise SummLensError(f"There is no preset {name!r}. Choose one of: {', '.join(PRESETS)}.")
+    preset = PRESETS[name]
+    if preset.encoder is None:
+        if encoder or checker:
+            raise SummLensError("--preset lexical uses no model. Leave it out, or leave out --encoder and --checker.")
+        return preset
+    if language != "en":
+        if preset.paper:
+            raise SummLensError(f"--preset paper is for English, but the texts are in {language!r}. Leave it out.")
+        preset = replace(preset, encoder=MULTILINGUAL_ENCODER, checkers=())
+    return replace(preset, encoder=encoder or preset.encoder, checkers=(checker,) if checker else preset.checkers)

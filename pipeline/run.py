@@ -1,0 +1,159 @@
+"""Scores an input into a store, shard by shard."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from threadpoolctl import threadpool_limits
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.example import Example
+from summlens.pipeline.presets import choose_models
+from summlens.pipeline.read import Input
+from summlens.pipeline.scorer import Scorer
+from summlens.pipeline.store.manifest import MANIFEST, Manifest, finished_shards, load_manifest
+from summlens.pipeline.store.store import Store
+from summlens.pipeline.store.tables import Tables, tabulate, write_shard
+from summlens.pipeline.text.analyser import has_tokenizer
+from summlens.pipeline.text.language import main_language
+
+_LOCK = ".lock"
+_SUMMARY_WORK = 8  # a summary's character costs this many of a source's, since each claim is checked
+_GROUPS_A_SHARD = 32
+_RAMP = 5  # the first shards are halved up to this many times, so that the first results come soon
+_MAX_THREADS = 8  # beyond this, they only wait for the interpreter
+
+
+@dataclass(frozen=True)
+class Run:
+    """An input, the models for it, and the store that they fill."""
+
+    source: Input
+    scorer: Scorer
+    store: Store
+    group_work: int
+
+    def finish(self, advance: Callable[[int], object] = lambda _: None) -> None:
+        """Scores the shards that are missing. `advance` hears of every few examples."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        pool = ThreadPoolExecutor(min(cores, _MAX_THREADS) if self.scorer.models else 1)
+        with _writing(self.store.folder), threadpool_limits(1):
+            examples, done = iter(self.source), set(finished_shards(self.store.folder))
+            try:
+                for shard in range(len(self.store.manifest.shards)):
+                    own = list(islice(examples, len(self.store.manifest.rows_of(shard))))
+                    if shard not in done:
+                        write_shard(self.store.folder, shard, self._score_shard(own, pool, advance))
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+    def _score_shard(self, examples: list[Example], pool: Executor, advance: Callable[[int], object]) -> list[Tables]:
+        def score(group: list[Example]) -> Tables:
+            tables = tabulate(group, self.scorer(group))
+            advance(len(group))
+            return tables
+
+        firsts = _cut([self.source.sizes[example.row] for example in examples], self.group_work)
+        return list(pool.map(score, [examples[a:b] for a, b in zip(firsts, [*firsts[1:], None], strict=True)]))
+
+
+def start(
+    source: Input,
+    folder: Path,
+    *,
+    preset: str = "default",
+    language: str | None = None,
+    encoder: str | None = None,
+    checker: str | None = None,
+    spacy_model: str | None = None,
+) -> Run:
+    """Loads the models, and makes the store or takes up an earlier run of the same input and settings."""
+    if folder.exists() and not (folder / MANIFEST).exists() and (folder.is_file() or _holds_files(folder)):
+        raise SummLensError(f"{folder} exists and is not a store. Give -o a new or empty folder.")
+    notes = []
+    if language is None:
+        sample = (e.document or next(filter(None, e.summaries.values()), "") for e in islice(source, 200))
+        language = main_language(filter(None, sample))
+        if language != "en":
+            notes.append(f"The texts were taken to be in the language {language!r}; --language sets another.")
+            language = language if has_tokenizer(language) else "xx"
+    models = choose_models(preset, language, encoder, checker)
+    scorer = Scorer(models, language, spacy_model)
+    calibration = scorer.models.calibration if scorer.models else None
+    if scorer.models and not calibration:
+        notes.append(
+            "No checker fits this language, so there is no semantic score and no quadrant; --checker names one."
+        )
+    if calibration and not calibration.agreement:
+        notes.append(
+            "Uncalibrated: with these models, semantic is the checker's own verdict, not fitted to any labels."
+        )
+
+    columns = source.columns
+    roles = {"document": columns.document, "id": columns.id} | {f"summary:{s}": c for s, c in columns.summaries.items()}
+    manifest = Manifest(
+        name=source.path.stem,
+        input=source.fingerprint,
+        columns={role: column for role, column in roles.items() if column},
+        metadata=source.metadata,
+        systems=list(columns.summaries),
+        examples=len(source.sizes),
+        shards=_cut(source.sizes, models.shard_work, _RAMP),
+        preset=preset,
+        models=scorer.models.names if scorer.models else [],
+        signature=scorer.signature,
+        agreement=calibration.agreement if calibration else {},
+        notes=notes,
+    )
+    with _writing(folder):
+        if (folder / MANIFEST).exists():
+            _check_same_run(load_manifest(folder), manifest, folder)
+        else:
+            manifest.save(folder)
+    return Run(source, scorer, Store(folder), min(models.shard_work // _GROUPS_A_SHARD, 100_000))
+
+
+def _holds_files(folder: Path) -> bool:
+    return any(path.name != _LOCK for path in folder.iterdir())
+
+
+def _check_same_run(earlier: Manifest, wanted: Manifest, folder: Path) -> None:
+    if (earlier.input, earlier.columns) != (wanted.input, wanted.columns):
+        difference = "of other rows or columns"
+    elif earlier.signature != wanted.signature:
+        keys = sorted({key for key, _ in earlier.signature.items() ^ wanted.signature.items()})
+        difference = f"made with other settings ({', '.join(keys)})"
+    else:
+        return
+    raise SummLensError(f"The store {folder} holds scores {difference}.\nGive -o a new folder, or delete that one.")
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / _LOCK, timeout=0):
+            yield
+    except Timeout:
+        raise SummLensError(f"Another run is writing to {folder}. Wait for it, or give -o another folder.") from None
+    except OSError as error:
+        raise SummLensError(
+            f"The store {folder} cannot be written: {error.strerror or error}.\n"
+            "What was finished is kept, and the same command goes on from there."
+        ) from error
+
+
+def _cut(sizes: Sequence[tuple[int, int]], budget: int, ramp: int = 0) -> list[int]:
+    """Where each part starts, when examples are dealt in order into parts of about equal work."""
+    firsts, work = [0], 0
+    for i, (source, summaries) in enumerate(sizes):
+        if work >= budget >> max(0, ramp + 1 - len(firsts)):
+            firsts.append(i)
+            work = 0
+        work += 500 + source + _SUMMARY_WORK * summaries
+    return firsts

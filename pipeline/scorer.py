@@ -1,0 +1,58 @@
+"""From examples to findings: analyse, encode, align, check."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from summlens.pipeline.example import REFERENCE, Example
+from summlens.pipeline.findings import Comparison, Encoded, Findings
+from summlens.pipeline.presets import Preset
+from summlens.pipeline.text.analyser import Analyser
+
+if TYPE_CHECKING:
+    from summlens.pipeline.inference import Models
+
+METHOD = 1  # raise it with any change that moves a score or an alignment
+
+
+class Scorer:
+    """Safe to call from several threads. No result depends on which other examples are in a call."""
+
+    def __init__(self, preset: Preset, language: str = "en", spacy_model: str | None = None) -> None:
+        self._analyse = Analyser(language, spacy_model)
+        self._paper = preset.paper
+        self.models: Models | None = None
+        self.signature = {"method": str(METHOD), "language": language} | self._analyse.signature
+        if preset.encoder:
+            from summlens.pipeline import inference  # transformers takes seconds to import
+
+            self.models = inference.Models(preset, preset.encoder, language)
+            self.signature |= self.models.signature
+
+    def __call__(self, examples: Sequence[Example]) -> list[list[Findings]]:
+        """For each example, the findings on each of its summaries."""
+        summaries = dict.fromkeys(raw for e in examples for raw in (*e.summaries.values(), *e.references))
+        raws = dict.fromkeys(e.document for e in examples) | summaries
+        texts = {raw: Encoded(text) for raw in raws if (text := self._analyse(raw))}
+        if self.models:
+            self.models.encode(list(texts.values()), [texts[raw] for raw in summaries if raw in texts])
+        found = [[self._compare(example, system, texts) for system in example.summaries] for example in examples]
+        if self.models:
+            self.models.check([findings for own in found for findings in own])
+        return found
+
+    def _compare(self, example: Example, system: str, texts: dict[str | None, Encoded]) -> Findings:
+        raw = example.summaries[system]
+        summary, source = texts.get(raw), texts.get(example.document)
+        faults = {
+            "empty_summary": not summary,
+            "empty_source": not source,
+            "longer_than_source": summary and source and len(summary.text.words) > len(source.text.words),
+            "not_english": any(text and text.foreign for text in (summary, source)),
+        }
+        references = {
+            i: Comparison(summary, texts[reference], self._paper)
+            for i, reference in enumerate(example.references)
+            if summary and reference in texts and system != REFERENCE
+        }
+        comparison = Comparison(summary, source, self._paper) if summary and source else None
+        return Findings(system, raw, summary, comparison, references, [flag for flag, found in faults.items() if found])

@@ -1,0 +1,1 @@
+"""Plain Parquet with a JSON manifest: how it is written, and how it is asked."""

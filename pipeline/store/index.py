@@ -1,0 +1,131 @@
+"""A store's scores in memory, for questions about all of them at once."""
+
+import re
+import threading
+from functools import lru_cache
+from typing import Any
+
+import duckdb
+import numpy as np
+from numpy.typing import NDArray
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.store.database import connect
+from summlens.pipeline.store.manifest import finished_shards, shard_path
+from summlens.pipeline.store.selection import Polygon, Search, Sql
+from summlens.pipeline.store.store import Store
+from summlens.pipeline.store.tables import SCORES
+
+OWN = "input:"  # marks the user's own columns, whose names may clash with a metric's
+
+
+class Index:
+    """The table `scores`: the store's columns, the user's own, and `key`, which counts summaries in order."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.shards: list[int] = []
+        self._database = connect()
+        self._lock = threading.Lock()
+        own = list(enumerate(store.manifest.metadata))
+        self.numbers = {name: f'"{name}"' for name in METRICS} | {
+            OWN + c.name: f"number{i}" for i, c in own if c.numeric
+        }
+        self.categories = {"system": "system"} | {OWN + c.name: f"facet{i}" for i, c in own if c.facet}
+        self._members = lru_cache(16)(self._find_members)
+        self._database.register("no_scores", SCORES.empty_table())
+        kinds = [f"NULL::DOUBLE AS number{i}" for i, c in own if c.numeric]
+        kinds += [f"NULL::VARCHAR AS facet{i}" for i, c in own if c.facet]
+        self._database.execute(
+            f"CREATE TABLE scores AS SELECT {', '.join(['0 AS key', '0::UINTEGER AS lot', '*', *kinds])} FROM no_scores"
+        )
+
+    def refresh(self) -> int:
+        """Takes in the shards that have been finished since the last call, and says how many it has."""
+        with self._lock:
+            if len(self.shards) < len(self.store.manifest.shards):
+                fresh = sorted(set(finished_shards(self.store.folder)) - set(self.shards))
+                if fresh:
+                    self._load(fresh)
+                    self.shards = [*self.shards, *fresh]
+            return len(self.shards)
+
+    def number(self, name: str) -> str:
+        return _known(self.numbers, name, "numeric column")
+
+    def category(self, name: str) -> str:
+        return _known(self.categories, name, "facet")
+
+    def key(self, row: int, system: str) -> int:
+        systems = self.store.manifest.systems
+        if system not in systems:
+            raise SummLensError(f"There is no system {system!r}. This store has: {', '.join(systems)}.")
+        return row * len(systems) + systems.index(system)
+
+    def row_and_system(self, key: int) -> tuple[int, str]:
+        row, system = divmod(key, len(self.store.manifest.systems))
+        return row, self.store.manifest.systems[system]
+
+    def members(self, test: Polygon | Search) -> bytes:
+        return self._members(test, len(self.shards))
+
+    def ask(self, query: str, sql: Sql) -> Any:
+        """The answer as an Arrow table."""
+        with self._database.cursor() as cursor:
+            try:
+                answer = cursor.sql(query, params=sql.parameters)
+                return None if answer is None else answer.to_arrow_table()
+            except (duckdb.IOException, duckdb.InvalidInputException) as error:
+                raise SummLensError(f"The store {self.store.folder} is damaged: {error}") from error
+
+    def _files(self, sql: Sql, table: str, shards: list[int]) -> str:
+        # DuckDB takes a path for a pattern, so a folder named "run[1]" needs its brackets bracketed.
+        paths = [re.sub(r"[*?[]", r"[\g<0>]", str(shard_path(self.store.folder, table, s).absolute())) for s in shards]
+        return f"read_parquet({sql.value(paths)}, hive_partitioning = false)"
+
+    def _load(self, shards: list[int]) -> None:
+        sql, systems = Sql(self), self.store.manifest.systems
+        key = f"row * {len(systems)} + list_position({sql.value(systems)}, system) - 1"
+        own = [
+            f"nullif(metadata[{sql.value(name.removeprefix(OWN))}], '')::{kind} AS {column}"
+            for kind, columns in (("DOUBLE", self.numbers), ("VARCHAR", self.categories))
+            for name, column in columns.items()
+            if name.startswith(OWN)
+        ]
+        rows = self._files(sql, "scores", shards)
+        if own:
+            rows += f" JOIN (SELECT row, {', '.join(own)} FROM {self._files(sql, 'examples', shards)}) USING (row)"
+        # `lot` is a fixed random order: the points drawn are always those with the lowest.
+        self.ask(f"INSERT INTO scores BY NAME SELECT {key} AS key, hash(key) >> 32 AS lot, * FROM {rows}", sql)
+
+    def _find_members(self, test: Polygon | Search, shards: int) -> bytes:
+        manifest = self.store.manifest
+        bits = np.zeros((manifest.examples, len(manifest.systems)), bool)
+        sql = Sql(self)
+        if isinstance(test, Polygon):
+            x, y = self.number(test.x), self.number(test.y)
+            xs, ys = zip(*test.points, strict=True)
+            box = f"x BETWEEN {sql.value(min(xs))} AND {sql.value(max(xs))}"
+            box += f" AND y BETWEEN {sql.value(min(ys))} AND {sql.value(max(ys))}"
+            keys, x_values, y_values = arrays(self.ask(f"SELECT key, {x} AS x, {y} AS y FROM scores WHERE {box}", sql))
+            bits.flat[keys[test.holds(x_values, y_values)]] = True
+        elif test.within == "summary":
+            text = sql.value(test.text)
+            query = f"SELECT key FROM scores WHERE id = {text} OR regexp_matches(summary, {text}, 'il')"
+            bits.flat[arrays(self.ask(query, sql))[0]] = True
+        elif shards:
+            files = self._files(sql, "examples", self.shards[:shards])
+            query = f"SELECT row FROM {files} WHERE regexp_matches(document, {sql.value(test.text)}, 'il')"
+            bits[arrays(self.ask(query, sql))[0]] = True
+        return np.packbits(bits).tobytes()
+
+
+def arrays(table: Any) -> list[NDArray[Any]]:
+    return [column.to_numpy() for column in table.columns]
+
+
+def _known(columns: dict[str, str], name: str, kind: str) -> str:
+    if name not in columns:
+        raise SummLensError(f"This store has no {kind} {name!r}.")
+    return columns[name]

@@ -1,0 +1,72 @@
+"""What a store holds, and how it was made."""
+
+import json
+from bisect import bisect_right
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.example import Metadata
+from summlens.pipeline.files import written_whole
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    input: str  # a fingerprint of the rows that were read
+    columns: dict[str, str]  # the input's column for `document`, `id` and each `summary:<system>`
+    metadata: list[Metadata]
+    systems: list[str]
+    examples: int
+    shards: list[int]  # the first row of each
+    preset: str
+    models: list[str]
+    signature: dict[str, str]  # every setting that moves a score
+    agreement: dict[str, float]  # by quadrant: the share that people judged faithful; empty if uncalibrated
+    notes: list[str]  # what a reader of these scores must know
+    format: int = FORMAT
+
+    @property
+    def signature_line(self) -> str:
+        return "|".join(f"{key}:{value}" for key, value in self.signature.items())
+
+    @property
+    def has_quadrants(self) -> bool:
+        return "checker" in self.signature
+
+    def shard_of(self, row: int) -> int:
+        return bisect_right(self.shards, row) - 1
+
+    def rows_of(self, shard: int) -> range:
+        return range(self.shards[shard], self.shards[shard + 1] if shard + 1 < len(self.shards) else self.examples)
+
+    def save(self, folder: Path) -> None:
+        with written_whole(folder / MANIFEST) as draft:
+            draft.write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")
+
+
+def load_manifest(folder: Path) -> Manifest:
+    try:
+        fields = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+        if fields["format"] > FORMAT:
+            raise SummLensError(
+                f"The store {folder} has format {fields['format']}, and this SummLens reads up to {FORMAT}. Upgrade it."
+            )
+        return Manifest(**fields | {"metadata": [Metadata(**column) for column in fields["metadata"]]})
+    except (FileNotFoundError, NotADirectoryError):
+        problem = f"{folder} is not a store: it has no {MANIFEST}" if folder.exists() else f"There is no store {folder}"
+        raise SummLensError(f"{problem}.\nTo make one: summlens score INPUT -o STORE") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise SummLensError(f"{folder / MANIFEST} is damaged, or is not a SummLens manifest.") from error
+
+
+def shard_path(folder: Path, table: str, shard: int) -> Path:
+    return folder / table / f"{shard:06}.parquet"
+
+
+def finished_shards(folder: Path) -> list[int]:
+    """A shard's scores are written last, so it is finished when they are there."""
+    return sorted(int(path.stem) for path in (folder / "scores").glob("[0-9]" * 6 + ".parquet"))

@@ -1,0 +1,58 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.store.manifest import finished_shards, load_manifest, shard_path
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Store:
+    """A scored dataset on disk. Reading it loads no model."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = load_manifest(folder)
+
+    def __repr__(self) -> str:
+        return f"<Store {self.folder}: {self.manifest.examples:,} examples, systems {self.manifest.systems}>"
+
+    def scores(self) -> "pd.DataFrame":
+        """A row for each example and system, in the input's order."""
+        if (done := self.examples_done()) < self.manifest.examples:
+            raise SummLensError(
+                f"The store {self.folder} has {done:,} of its {self.manifest.examples:,} examples.\n"
+                "Run the same `summlens score` command again to finish it."
+            )
+        shards = [self.read("scores", shard) for shard in finished_shards(self.folder)]
+        frame: pd.DataFrame = pa.concat_tables(shards).to_pandas()
+        return frame
+
+    def examples_done(self) -> int:
+        return sum(len(self.manifest.rows_of(shard)) for shard in finished_shards(self.folder))
+
+    def example(self, row: int) -> dict[str, Any]:
+        """The texts of one input row, with the alignments of each of its summaries under `summaries`."""
+        shard = self.manifest.shard_of(row)
+        if not 0 <= row < self.manifest.examples or not shard_path(self.folder, "scores", shard).exists():
+            raise SummLensError(f"Row {row} is not among the scored examples of {self.manifest.name}.")
+        place, systems = row - self.manifest.shards[shard], len(self.manifest.systems)
+        example: dict[str, Any] = self.read("examples", shard, range(place, place + 1)).to_pylist()[0]
+        summaries = self.read("alignments", shard, range(place * systems, (place + 1) * systems)).to_pylist()
+        return example | {"metadata": dict(example["metadata"]), "summaries": summaries}
+
+    def read(self, table: str, shard: int, rows: range | None = None, columns: list[str] | None = None) -> Any:
+        path = shard_path(self.folder, table, shard)
+        try:
+            with pq.ParquetFile(path) as file:
+                if rows is None:
+                    return file.read(columns)
+                size = file.metadata.row_group(0).num_rows
+                groups = range(rows.start // size, (rows.stop - 1) // size + 1)
+                return file.read_row_groups(groups, columns, use_threads=False).slice(rows.start % size, len(rows))
+        except (OSError, pa.ArrowException) as error:
+            raise SummLensError(f"The store is damaged: {path} cannot be read ({error}).") from error

@@ -1,0 +1,103 @@
+"""The three tables of a shard."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from summlens.pipeline.align.links import Records
+from summlens.pipeline.example import Example
+from summlens.pipeline.files import written_whole
+from summlens.pipeline.findings import Findings
+from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.quadrants import LINE, NAMES, quadrant_sql
+from summlens.pipeline.store.database import connect
+from summlens.pipeline.store.highlights import LISTS, highlights, novel_phrases, shown_reference
+from summlens.pipeline.store.manifest import shard_path
+
+_TEXTS = pa.list_(pa.string())
+EXAMPLES = pa.schema(
+    {
+        "row": pa.int64(),
+        "id": pa.string(),
+        "document": pa.string(),
+        "references": _TEXTS,
+        "metadata": pa.map_(pa.string(), pa.string()),
+        "record": pa.string(),
+    }
+)
+SCORES = pa.schema(
+    {
+        "row": pa.int64(),
+        "id": pa.string(),
+        "system": pa.string(),
+        "quadrant": pa.string(),
+        **{name: pa.int32() if metric.is_count else pa.float64() for name, metric in METRICS.items()},
+        "flags": _TEXTS,
+        "summary": pa.string(),
+        "novel_name_list": _TEXTS,
+        "novel_phrase_list": _TEXTS,
+    }
+)
+
+Tables = dict[str, Any]
+
+
+def tabulate(examples: Sequence[Example], found: Sequence[Sequence[Findings]]) -> Tables:
+    pairs = [(example, findings) for example, own in zip(examples, found, strict=True) for findings in own]
+    references = [shown_reference(findings) for _, findings in pairs]
+    lists = [highlights(findings, reference) for (_, findings), reference in zip(pairs, references, strict=True)]
+    alignments = {
+        "row": pa.array([example.row for example, _ in pairs], pa.int64()),
+        "system": pa.array([findings.system for _, findings in pairs], pa.string()),
+        "reference": pa.array(references, pa.int32()),
+        **{name: _list_column([own.get(name) for own in lists], dtype) for name, dtype in LISTS.items()},
+    }
+    return {
+        "examples": pa.Table.from_pylist([vars(example) for example in examples], EXAMPLES),
+        "alignments": pa.table(alignments),
+        "scores": pa.Table.from_pylist([_scores(*pair) for pair in pairs], SCORES),
+    }
+
+
+def write_shard(folder: Path, shard: int, parts: Sequence[Tables]) -> None:
+    tables = {name: pa.concat_tables(part[name] for part in parts) for name in ("examples", "alignments", "scores")}
+    tables["scores"] = _with_quadrants(tables["scores"])
+    for name, table in tables.items():  # scores come last: they mark the shard as finished
+        with written_whole(shard_path(folder, name, shard)) as draft:
+            # Small groups let the page read one example without its whole shard.
+            pq.write_table(table, draft, compression="zstd", row_group_size=None if name == "scores" else 256)
+
+
+def _scores(example: Example, findings: Findings) -> dict[str, Any]:
+    row: dict[str, Any] = {name: metric.measure(findings) for name, metric in METRICS.items()}
+    row |= {"row": example.row, "id": example.id, "system": findings.system}
+    row |= {"flags": findings.flags, "summary": findings.raw}
+    if source := findings.source:
+        names = [source.summary.text.written(fact.tokens) for fact in source.names or [] if fact.novel]
+        row |= {"novel_name_list": list(dict.fromkeys(names)), "novel_phrase_list": novel_phrases(source)}
+    return row
+
+
+def _with_quadrants(scores: Any) -> Any:
+    with connect() as database:
+        database.register("scores", scores.select(["lexical", "semantic"]))
+        query = f"SELECT $names[1 + {quadrant_sql('lexical', 'semantic', '$line', '$line')}] FROM scores"
+        quadrants = database.sql(query, params={"names": list(NAMES), "line": LINE}).to_arrow_table().column(0)
+    return scores.set_column(SCORES.get_field_index("quadrant"), "quadrant", quadrants.cast(pa.string()))
+
+
+def _list_column(lists: Sequence[Records | None], dtype: np.dtype[Any]) -> Any:
+    flat = np.concatenate([np.empty(0, dtype), *(rows for rows in lists if rows is not None)])
+    fields = [_field(np.ascontiguousarray(flat[name])) for name in dtype.names or ()]
+    offsets = np.cumsum([0, *(0 if rows is None else len(rows) for rows in lists)], dtype=np.int32)
+    missing = pa.array([rows is None for rows in lists], pa.bool_())
+    return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(fields, dtype.names), mask=missing)
+
+
+def _field(values: Records) -> Any:
+    """NumPy has no null, so NaN and "" have stood in for it."""
+    return pa.array(values, mask=values == "" if values.dtype.kind == "U" else values != values)

@@ -1,0 +1,56 @@
+"""The coefficients that were fitted to people's labels, and the models that they were fitted for."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from summlens.pipeline import DATA
+from summlens.pipeline.support.signals import Features, Values
+
+FITTED = DATA / "fitted"
+CALIBRATIONS = FITTED / "calibrations.json"
+
+
+@dataclass(frozen=True)
+class Linear:
+    bias: float
+    weights: dict[str, float]
+
+    def __call__(self, features: Features) -> Values:
+        odds = self.bias + np.sum([weight * features[name] for name, weight in self.weights.items()], axis=0)
+        support: Values = 1 / (1 + np.exp(-odds))
+        return support
+
+
+@dataclass(frozen=True)
+class Calibration:
+    claims: Linear
+    words: Linear
+    agreement: dict[str, float]  # by quadrant: the share that people judged faithful, in sets left out of the fit
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(asdict(self)).encode()).hexdigest()[:8] if self.agreement else "none"
+
+
+# With models that nothing was fitted for, a claim gets the checker's own verdict, and a word its closeness.
+UNCALIBRATED = Calibration(Linear(0, {"entailment_1": 1}), Linear(-4, {"closeness": 8}), {})
+
+
+def calibration_for(models_key: str) -> Calibration:
+    found = json.loads(CALIBRATIONS.read_text(encoding="utf-8")).get(models_key)
+    return (
+        Calibration(Linear(**found["claims"]), Linear(**found["words"]), found["agreement"]) if found else UNCALIBRATED
+    )
+
+
+def adapter_path(checker_fingerprint: str) -> Path:
+    return FITTED / f"adapter-{checker_fingerprint}.safetensors"
+
+
+def adapter_for(checker_fingerprint: str) -> Path | None:
+    path = adapter_path(checker_fingerprint)
+    return path if path.exists() else None

@@ -1,0 +1,42 @@
+"""Which language a text is in, and that language's stemmer."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from typing import Any
+
+_SNOWBALL = {
+    "ar": "arabic", "da": "danish", "de": "german", "es": "spanish", "fi": "finnish", "fr": "french",
+    "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch", "pt": "portuguese", "ro": "romanian",
+    "ru": "russian", "sv": "swedish",
+}  # fmt: skip
+_ALIASES = {"no": "nb", "pcm": "en"}  # spaCy's code for Norwegian; and informal English passes for Nigerian Pidgin
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def language_of(text: str) -> str | None:
+    """None where the text is too short or too mixed to tell."""
+    code, confidence = _identifier().classify(text[:2000].lower())
+    return _ALIASES.get(code, code) if confidence > 0.6 and code != "zxx" else None  # zxx: no language at all
+
+
+def main_language(texts: Iterable[str]) -> str:
+    votes = Counter(language_of(text) or "en" for text in texts)
+    return votes.most_common(1)[0][0] if votes else "en"
+
+
+@cache
+def stemmer(language: str) -> Callable[[str], str]:
+    from nltk.stem import PorterStemmer, SnowballStemmer
+
+    if language == "en":
+        return lru_cache(200_000)(PorterStemmer().stem)  # the one that published ROUGE figures use
+    if language in _SNOWBALL:
+        return lru_cache(200_000)(SnowballStemmer(_SNOWBALL[language]).stem)
+    return str

@@ -1,0 +1,101 @@
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from summlens.pipeline.text.quantities import Quantity, find_quantities
+
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+
+_IDLE_MARKS = frozenset({".", ",", "!", "。", "'", '"', "‘", "“", "”", "`", "''"})
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """An analysed text with at least one word. Lists and arrays have an entry for each token, punctuation included."""
+
+    raw: str
+    prose: str  # `raw` with its markup blanked out: the same offsets hold in both
+    language: str
+    tokens: list[str]
+    lower: list[str]
+    stems: list[str]
+    starts: Ints
+    ends: Ints
+    is_word: Bools
+    is_content: Bools
+    bounds: Ints  # sentence i is tokens[bounds[i]:bounds[i + 1]], and holds a word
+    in_name: Bools | None = None  # from a trained spaCy pipeline, like `vectors`
+    vectors: Floats | None = None
+
+    @cached_property
+    def words(self) -> Ints:
+        return np.flatnonzero(self.is_word)
+
+    @cached_property
+    def content(self) -> Ints:
+        return np.flatnonzero(self.is_content)
+
+    @cached_property
+    def word_stems(self) -> list[str]:
+        return [self.stems[i] for i in self.words.tolist()]
+
+    @cached_property
+    def sentences(self) -> list[slice]:
+        return [slice(a, b) for a, b in zip(self.bounds[:-1].tolist(), self.bounds[1:].tolist(), strict=True)]
+
+    @cached_property
+    def sentence_of(self) -> Ints:
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    @cached_property
+    def sentence_spans(self) -> Ints:
+        return np.column_stack([self.starts[self.bounds[:-1]], self.ends[self.bounds[1:] - 1]])
+
+    @cached_property
+    def sentence_keys(self) -> list[str]:
+        """Each sentence without case, spacing, or the marks that change nothing in what it says."""
+        return [" ".join(token for token in self.lower[s] if token not in _IDLE_MARKS) for s in self.sentences]
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return find_quantities(self.prose, self.language)
+
+    @cached_property
+    def is_lower_cased(self) -> bool:
+        return not any(token[0].isupper() and token.isalpha() and token != "UNK" for token in self.tokens)
+
+    @cached_property
+    def casing(self) -> dict[str, str]:
+        """How each token is written most often, other than at the head of a sentence."""
+        heads = set(self.words[self.words.searchsorted(self.bounds[:-1])].tolist())
+        counts = Counter(token for i, token in enumerate(self.tokens) if i not in heads)
+        return {token.lower(): token for token, _ in reversed(counts.most_common())}
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        return frozenset(
+            word if word.isascii() and word.isalnum() else plain_spelling(word) for word in set(self.lower)
+        )
+
+    @cached_property
+    def initials(self) -> str:
+        """The first letters of capitalised content words, with a gap for each other one: where acronyms are found."""
+        return "".join(self.lower[i][0] if self.tokens[i][0].isupper() else " " for i in self.content.tolist())
+
+    def written(self, tokens: slice) -> str:
+        return self.prose[self.starts[tokens.start] : self.ends[tokens.stop - 1]]
+
+    def tokens_in(self, start: int, end: int) -> slice:
+        """The tokens that overlap a range of characters."""
+        return slice(int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end)))
+
+
+def plain_spelling(word: str) -> str:
+    """Without case, accents or dots."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word.lower())))
