@@ -1,0 +1,1 @@
+"""Style sheets and scripts of the dashboard, a file for each component."""

@@ -1,0 +1,19 @@
+// The open example, as the server gives it. Several parts of the page show it.
+import { ask, current, watch } from "./state.js";
+
+const listeners = [];
+let wanted = null;
+
+export const openExample = { data: null, onChange: (listener) => listeners.push(listener) };
+
+watch(["open", "x", "y", "lines"], async () => {
+  const { open, x, y, lines } = current();
+  const request = JSON.stringify([open?.[0], x, y, lines]);
+  if (request !== wanted) {
+    wanted = request;
+    const data = open ? await ask("example") : null;
+    if (request !== wanted) return;
+    openExample.data = data;
+  }
+  for (const listener of listeners) listener();
+});

@@ -1,0 +1,21 @@
+// How a score and a quadrant are written, wherever the scripts show one.
+import { el } from "./dom.js";
+import { facts } from "./state.js";
+
+export const titleOf = (column) => column.replace(/^input:/, "");
+
+export function formatted(column, value) {
+  const digits = facts.counts.includes(column) || Math.abs(value) >= 100 ? 0 : 2;
+  return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+}
+
+export function scoreList(values, columns) {
+  const known = columns.filter((column) => values[column] != null);
+  return known.map((column) =>
+    el("span", { class: "score", "data-tip": facts.meanings[column] }, `${titleOf(column)} `, el("b", {}, formatted(column, values[column]))),
+  );
+}
+
+export function quadrantBadge(quadrant) {
+  return quadrant && el("span", { class: `badge ${quadrant}`, "data-tip": facts.meanings[quadrant] }, el("i", { class: `glyph ${quadrant}` }), quadrant);
+}

@@ -1,0 +1,93 @@
+// The view: one flat object, kept in the URL. Controls change it; the server's views and the scripts watch it.
+import { byId, el } from "./dom.js";
+
+export const facts = {};
+
+let state = {};
+const watchers = [];
+
+export const current = () => state;
+export const put = (path, value = null) => ["put", path, value];
+export const toggle = (path, value) => ["toggle", path, value];
+export const setProps = (id, props) => window.dash_clientside.set_props(id, props);
+
+const pick = (from, fields) => Object.fromEntries(fields.filter((name) => name in from).map((name) => [name, from[name]]));
+const differ = (a, b, fields) => JSON.stringify(pick(a, fields)) !== JSON.stringify(pick(b, fields));
+
+// Calls back once at the start, and whenever one of the fields changes.
+export function watch(fields, callback) {
+  watchers.push({ fields, callback, seen: null });
+}
+
+export function change(changes, { replace = false } = {}) {
+  const next = changes.reduce((view, [action, path, value]) => applied(view, action, path, value), state);
+  const ordering = facts.stores["table-state"].filter((name) => !["page", "tab"].includes(name));
+  if (differ(state, next, ordering)) delete next.page;
+  if (differ(state, next, ["x", "y"])) delete next.zoom;
+  if (address(next) === address(state)) return;
+  history[replace ? "replaceState" : "pushState"](null, "", address(next));
+  adopt(next);
+}
+
+// A copy with one change made. What becomes empty is taken out, which keeps addresses short.
+function applied(from, action, [name, ...deeper], value) {
+  const old = Object.hasOwn(from, name) ? from[name] : undefined;
+  if (deeper.length) value = applied(old ?? {}, action, deeper, value);
+  else if (action === "toggle") value = old?.includes(value) ? old.filter((item) => item !== value) : [...(old ?? []), value];
+  const next = { ...from, [name]: value };
+  if (value === null || (typeof value === "object" && !Object.keys(value).length)) delete next[name];
+  return next;
+}
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function address(view) {
+  const written = Object.entries(view).map(([name, value]) => [name, parsed(value) === value && typeof value === "string" ? value : JSON.stringify(value)]);
+  return location.pathname + (written.length ? `?${new URLSearchParams(written)}` : "");
+}
+
+function adopt(next) {
+  state = next;
+  byId("problem").replaceChildren();
+  for (const watcher of watchers) {
+    if (watcher.seen && !differ(watcher.seen, state, watcher.fields)) continue;
+    watcher.seen = state;
+    watcher.callback(state);
+  }
+}
+
+export function report(message) {
+  byId("problem").replaceChildren(el("span", {}, message), el("a", { href: location.pathname }, "Start afresh"));
+}
+
+// Asks one of the routes in dashboard/routes.py about the view. A failure is shown, and gives null.
+export async function ask(route) {
+  try {
+    const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(state) };
+    const answer = await (await fetch(`/api/${route}`, options)).json();
+    if (!answer.error) return answer;
+    report(answer.error);
+  } catch {
+    report("The server does not answer. Is summlens still running?");
+  }
+  return null;
+}
+
+export function startState() {
+  for (const [store, fields] of Object.entries(facts.stores)) watch(fields, () => setProps(store, { data: pick(state, fields) }));
+  const fromAddress = () => adopt(Object.fromEntries([...new URLSearchParams(location.search)].map(([name, text]) => [name, parsed(text)])));
+  addEventListener("popstate", fromAddress);
+  addEventListener("click", ({ target }) => {
+    const control = target.closest("[data-do]");
+    if (control) change(JSON.parse(control.dataset.do));
+  });
+  addEventListener("keydown", ({ key, target }) => key === "Enter" && target.matches("tr[data-do]") && target.click());
+  addEventListener("change", ({ target }) => target.dataset.field && change([put([target.dataset.field], target.value)]));
+  fromAddress();
+}

@@ -1,0 +1,51 @@
+// Stepping through the selection, and saying where in it the open summary stands.
+import { el } from "./dom.js";
+import { ask, change, current, facts, put, watch } from "./state.js";
+
+const place = el("span", { id: "place" });
+const pile = el("span", { id: "pile" });
+const openRow = el("style");
+let queue = Promise.resolve();
+
+const arrow = (label, text, by) => el("button", { class: "icon", "aria-label": label, "data-tip": `${label} (arrow keys)`, onclick: () => step(by) }, text);
+export const stepper = el("div", { class: "stepper" }, pile, arrow("Previous summary", "‹", -1), place, arrow("Next summary", "›", 1));
+
+// Steps wait for each other, so that quick presses all count.
+function step(by) {
+  queue = queue.then(async () => {
+    const before = current();
+    const answer = await ask(`step/${by}`);
+    if (!answer || (!by && before.open !== current().open)) return;
+    if (answer.open && (by || !before.open)) change([put(["open"], answer.open), put(["page"], answer.page || null)], { replace: true });
+    show(answer);
+    if (by) document.querySelector(rowSelector())?.scrollIntoView({ block: "nearest" });
+  });
+}
+
+export const refreshPlace = () => step(0);
+
+function show({ total, place: at, pile: found }) {
+  const all = total.toLocaleString("en");
+  place.textContent = at === null ? (total ? `not among the ${all} selected` : "none selected") : `${(at + 1).toLocaleString("en")} of ${all}`;
+  const list = found && el("button", { class: "link", "data-do": [put(["ranges"], found.ranges), put(["tab"])] }, `List all ${found.count.toLocaleString("en")} at this point`);
+  pile.replaceChildren(list ?? "");
+}
+
+function rowSelector() {
+  const [row, system] = Array.isArray(current().open) ? current().open : [];
+  return `tr[data-key="${Number(row) * facts.systems.length + facts.systems.indexOf(system)}"]`;
+}
+
+export function startStepper() {
+  document.head.append(openRow);
+  watch(["open"], () => (openRow.textContent = `${rowSelector()} { background: var(--chosen); }`));
+  watch(["open", "sort", "descending", ...facts.stores["filters-state"]], refreshPlace);
+  addEventListener("keydown", (event) => {
+    const vertical = event.target.closest("#table") ? { ArrowUp: -1, ArrowDown: 1 } : {};
+    const by = { ArrowLeft: -1, ArrowRight: 1, ...vertical }[event.key];
+    const isTaken = event.defaultPrevented || event.altKey || event.metaKey || event.ctrlKey || event.shiftKey;
+    if (!by || isTaken || event.target.matches("input, select, textarea")) return;
+    event.preventDefault();
+    step(by);
+  });
+}

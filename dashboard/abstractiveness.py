@@ -1,0 +1,79 @@
+"""How abstractive the selection is. A click on any part filters by it."""
+
+from typing import Literal
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from summlens.dashboard import figures
+from summlens.dashboard.histograms import histogram, round_bins
+from summlens.dashboard.palette import GROUP_STYLES
+from summlens.dashboard.view import SELECTION_FIELDS, View
+from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, button, counted, meaning, note, put
+from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.store.selection import Selection
+
+FIELDS = (*SELECTION_FIELDS, "tab")
+OUTPUTS = ("abstractiveness.children",)
+
+
+def render(view: View, queries: Queries) -> tuple[list[Component]]:
+    selection = view.selection
+    if view.look.tab != "abstractiveness":
+        return ([],)
+    if not queries.count(selection):
+        return ([note("No summary passes these filters.")],)
+    parts = [
+        _novel_ngrams(selection, queries),
+        _fragments(selection, queries),
+        histogram(selection, queries, "compression", "Compression"),
+        histogram(selection, queries, "evidence_position", "Lead bias: where the evidence lies"),
+        _most_frequent(selection, queries, "Novel names", "novel_name", "novel_name_list"),
+        _most_frequent(selection, queries, "Novel phrases", "novel_phrase", "novel_phrase_list"),
+    ]
+    return (parts,)
+
+
+def _novel_ngrams(selection: Selection, queries: Queries) -> Component:
+    bars = []
+    for n, (name, mean) in enumerate(queries.means(selection, [f"novel_{n}gram" for n in (1, 2, 3, 4)]).items(), 1):
+        if mean is not None:
+            bar = html.Span(html.I(style={"width": f"{mean:.1%}"}), className="track")
+            change = put("ranges", name, value=(int(mean * 100) / 100, None))
+            tip = f"{meaning(name)} Click for those at this mean or above."
+            bars.append(button([f"{n}-grams", bar, html.B(f"{mean:.0%}")], change, kind="bar", tip=tip))
+    return html.Div([html.Div("Novel n-grams", className="name"), *bars])
+
+
+def _fragments(selection: Selection, queries: Queries) -> Component:
+    x, y = round_bins(queries, "coverage"), round_bins(queries, "density")
+    counts = queries.histogram(selection.without_filter_on("coverage").without_filter_on("density"), x, y)
+    cells = figures.density(counts, x, y, GROUP_STYLES[0].colour)
+    cells |= {"customdata": counts.T.tolist(), "hoverinfo": None, "hovertemplate": "%{customdata:,}<extra></extra>"}
+    fixed = {"fixedrange": True, "nticks": 4}
+    layout = figures.layout(
+        figures.axis("coverage", x.low, x.high) | fixed,
+        figures.axis("density", y.low, y.high) | fixed,
+        margin={"l": 38, "r": 8, "t": 4, "b": 32},
+        height=128,
+        meta={"coverage": x.edges.round(10).tolist(), "density": y.edges.round(10).tolist()},
+    )
+    tip = attributes(data_tip=f"Coverage: {meaning('coverage')} Density: {meaning('density')}")
+    graph = dcc.Graph("fragment-map", figure={"data": [cells], "layout": layout}, config=GRAPH_CONFIG)
+    return html.Div([html.Div("Coverage against density", className="name", **tip), graph])
+
+
+def _most_frequent(
+    selection: Selection,
+    queries: Queries,
+    name: str,
+    field: str,
+    column: Literal["novel_name_list", "novel_phrase_list"],
+) -> Component:
+    chosen = getattr(selection, field)
+    chips = [
+        button(counted(text, count), put(field, value=None if text == chosen else text), pressed=text == chosen)
+        for text, count in queries.most_frequent(selection.without(field), column, 12).items()
+    ]
+    tip = attributes(data_tip="In how many summaries each stands, while the source lacks it.")
+    return html.Div([html.Div(name, className="name", **tip), html.Div(chips or "None.", className="chips")])

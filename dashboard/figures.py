@@ -1,0 +1,56 @@
+"""What the Plotly charts share. Figures are plain dictionaries: Plotly's classes check every point."""
+
+import html
+from typing import Any
+
+import numpy as np
+
+from summlens.dashboard.palette import NEUTRAL, translucent
+from summlens.pipeline.store.queries import Bins, Counts
+
+Figure = dict[str, Any]
+
+
+def plain(text: str) -> str:
+    """Plotly reads its labels as a kind of HTML."""
+    return html.escape(text, quote=False)
+
+
+def axis(name: str, low: float, high: float) -> Figure:
+    title = {"text": plain(name), "standoff": 4}
+    return {
+        "title": title,
+        "range": [low, high],
+        "showgrid": False,
+        "zeroline": False,
+        "nticks": 7,
+        "automargin": False,
+    }
+
+
+def layout(x: Figure, y: Figure, **more: Any) -> Figure:
+    return {
+        "xaxis": x,
+        "yaxis": y,
+        "margin": {"l": 48, "r": 14, "t": 10, "b": 38},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"family": "Inter, system-ui, sans-serif", "size": 11},
+        "showlegend": False,
+        **more,
+    }
+
+
+def density(counts: Counts, x: Bins, y: Bins, colour: str = NEUTRAL.colour) -> Figure:
+    """On a log scale: rows pile up at 0 and 1, and would leave the rest blank."""
+    return {
+        "type": "heatmap",
+        "x": x.edges.tolist(),
+        "y": y.edges.tolist(),
+        "z": np.log1p(counts.T).round(2).tolist(),
+        "zmin": 0,
+        "zmax": float(np.log1p(max(1, counts.max()))),
+        "colorscale": [[0, translucent(colour, 0)], [1, translucent(colour, 0.85)]],
+        "showscale": False,
+        "hoverinfo": "skip",
+    }

@@ -1,0 +1,74 @@
+"""The bar above the page: systems, quadrants, the filters in force, and how much they leave."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from summlens.dashboard.view import SELECTION_FIELDS, View
+from summlens.dashboard.widgets import Change, button, counted, number, put, title, toggle
+from summlens.pipeline.quadrants import QUADRANTS
+from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.store.selection import Selection
+
+FIELDS = SELECTION_FIELDS
+OUTPUTS = ("system-picker.children", "quadrant-chips.children", "active-filters.children", "selected-count.children")
+
+CLEAR_ALL = [put(field) for field in SELECTION_FIELDS if field not in ("x", "y", "lines", "search_in")]
+
+
+def render(view: View, queries: Queries) -> tuple[list[Component], list[Component], list[Component], list[Any]]:
+    selection, manifest = view.selection, queries.index.store.manifest
+    systems = [button("All systems", put("systems"), pressed=not selection.systems)]
+    systems += [
+        button(html.Bdi(system), toggle("systems", value=system), pressed=system in selection.systems)
+        for system in manifest.systems
+    ]
+    active = [
+        button([html.Bdi(text), html.Span("×")], change, kind="chip active", label=f"Remove: {text}")
+        for text, change in _in_force(selection)
+    ]
+    if active or selection.systems or selection.quadrants:
+        active.append(button("Clear all", *CLEAR_ALL, kind="link"))
+    count = [html.B(f"{queries.count(selection):,}"), f" of {queries.count(Selection()):,} summaries"]
+    return systems, _quadrant_chips(selection, queries) if manifest.has_quadrants else [], active, count
+
+
+def _quadrant_chips(selection: Selection, queries: Queries) -> list[Component]:
+    counts = queries.tally(selection.without("quadrants"), "quadrant")
+    is_as_measured = selection.quadrant_lines == Selection().quadrant_lines
+    agreement = queries.index.store.manifest.agreement if is_as_measured else {}
+    chips = []
+    for quadrant in reversed(QUADRANTS):
+        name = quadrant.name
+        tip = f"The summary {quadrant.meaning}."
+        if name in agreement:
+            tip += f" In labelled test sets, people judged {agreement[name]:.0%} of the summaries here faithful."
+        label = [html.I(className=f"glyph {name}"), *counted(name.capitalize(), counts.get(name, 0))]
+        chips.append(button(label, toggle("quadrants", value=name), pressed=name in selection.quadrants, tip=tip))
+    return chips
+
+
+def _in_force(s: Selection) -> Iterator[tuple[str, Change]]:
+    for name, line in s.lines.items():
+        yield f"{title(name)} line at {number(line)}", put("lines", name)
+    for name, (low, high) in s.ranges.items():
+        if low is None or high is None:
+            text = f"≤ {number(high)}" if low is None else f"≥ {number(low)}"
+        else:
+            text = f"= {number(low)}" if low == high else f"{number(low)} to {number(high)}"
+        yield f"{title(name)} {text}", put("ranges", name)
+    for name, values in s.facets.items():
+        yield f"{title(name)}: {', '.join(value or '(none)' for value in values)}", put("facets", name)
+    for flag in s.flags:
+        yield flag, toggle("flags", value=flag)
+    if s.polygon:
+        yield "lasso", put("polygon")
+    for field, lead in (
+        ("search", f"{s.search_in} has"),
+        ("novel_name", "novel name"),
+        ("novel_phrase", "novel phrase"),
+    ):
+        if text := getattr(s, field):
+            yield f"{lead} “{text}”", put(field)

@@ -1,0 +1,72 @@
+"""Histograms to brush. Each is two clipped boxes, which cost the page far less than a chart; `brush.js` drives them."""
+
+import math
+
+from dash import html
+from dash.development.base_component import Component
+
+from summlens.dashboard.view import SELECTION_FIELDS, View
+from summlens.dashboard.widgets import attributes, meaning, title
+from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.store.queries import Bins, Counts, Queries
+from summlens.pipeline.store.selection import Selection
+
+FIELDS = SELECTION_FIELDS
+OUTPUTS = ("histograms.children",)
+
+_BINS = 20
+
+
+def render(view: View, queries: Queries) -> tuple[list[Component]]:
+    selection, computed = view.selection, queries.computed()
+    spare = [name for name in ("summary_words", "rouge1", "compression", "novel_2gram") if name in computed]
+    columns = list(dict.fromkeys([selection.x, selection.y, *spare]))[:4]
+    return ([histogram(selection, queries, column) for column in columns],)
+
+
+def round_bins(queries: Queries, column: str) -> Bins:
+    """About twenty, with edges that people would choose."""
+    low, _, high = queries.extent(column)
+    power = 10.0 ** math.floor(math.log10((high - low) / _BINS))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * _BINS * 1.3 >= high - low)
+    if column in METRICS and METRICS[column].is_count:
+        step, high = max(1, step), high + 1
+    first, last = math.floor(low / step), math.ceil(high / step - 1e-9)
+    return Bins(column, first * step, last * step, last - first)
+
+
+def histogram(selection: Selection, queries: Queries, column: str, caption: str | None = None) -> Component:
+    bins = round_bins(queries, column)
+    everything = queries.histogram(Selection(), bins)
+    chosen = queries.histogram(selection.without_filter_on(column), bins)
+    layers = [_bars(everything, "all"), _bars(chosen, "chosen")]
+    if column in selection.ranges:
+        low, high = selection.ranges[column]
+        width = bins.high - bins.low
+        left = 0 if low is None else max(0, (low - bins.low) / width)
+        right = 0 if high is None else max(0, (bins.high - high) / width)
+        layers.append(html.Div(className="brush", style={"left": f"{left:.2%}", "right": f"{right:.2%}"}))
+    brush = attributes(
+        data_brush={"column": column, "edges": bins.edges.round(10).tolist()},
+        aria_label=f"Histogram of {title(column)}. The arrow keys move the filter's lower end; with Shift, its upper.",
+    )
+    overflows = queries.extent(column).high > bins.high
+    return html.Div(
+        [
+            html.Div(caption or title(column), className="name", **attributes(data_tip=meaning(column))),
+            html.Div(layers, className="bars", tabIndex=0, role="group", **brush),
+            html.Div([html.Span(f"{bins.low:,g}"), html.Span(f"{bins.high:,g}{'+' * overflows}")], className="ends"),
+        ],
+        className="histogram",
+    )
+
+
+def _bars(counts: Counts, kind: str) -> Component:
+    """Each layer has its own scale, so that a small selection still shows its shape."""
+    corners = []
+    for i, count in enumerate(counts.tolist()):
+        left, right = i / len(counts), (i + 0.88) / len(counts)
+        top = 1 - max(count / counts.max(), 0.03) if count else 1
+        corners += [(left, 1), (left, top), (right, top), (right, 1)]
+    outline = ", ".join(f"{x:.1%} {y:.1%}" for x, y in corners)
+    return html.Div(className=kind, style={"clipPath": f"polygon({outline})"})

@@ -1,0 +1,45 @@
+"""Everything that the URL says, checked."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.store.manifest import Manifest
+from summlens.pipeline.store.selection import Selection, Strict
+
+SELECTION_FIELDS = tuple(Selection.model_fields)
+
+
+class Look(Strict):
+    """How the selection is shown."""
+
+    colour: str = "quadrant"
+    tool: Literal["lasso", "select", "zoom"] = "lasso"
+    zoom: tuple[float, float, float, float] | None = None  # left, right, bottom, top
+    tab: Literal["examples", "abstractiveness", "facets"] = "examples"
+    sort: str | None = None
+    descending: bool = False
+    page: int = Field(0, ge=0)
+    open: tuple[int, str] | None = None  # a row and a system
+
+
+@dataclass(frozen=True)
+class View:
+    selection: Selection
+    look: Look
+
+
+def parse_view(state: dict[str, Any], manifest: Manifest) -> View:
+    if not manifest.has_quadrants:
+        state = {"x": "coverage", "y": "density", "colour": "system"} | state
+    try:
+        selection = Selection(**{name: value for name, value in state.items() if name in SELECTION_FIELDS})
+        look = Look(**{name: value for name, value in state.items() if name in Look.model_fields})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise SummLensError(f"The address has a bad value for {fault['loc'][0]}: {fault['msg']}.") from None
+    if look.zoom and not (look.zoom[0] < look.zoom[1] and look.zoom[2] < look.zoom[3]):
+        raise SummLensError("The address has a bad value for zoom: it encloses nothing.")
+    return View(selection, look)
