@@ -75,7 +75,7 @@ def report(store: "Store") -> None:
     """Quadrant shares for each system, or lexical means where there are no quadrants, and what was flagged."""
     from summlens.pipeline.store.index import Index
     from summlens.pipeline.store.queries import Queries
-    from summlens.pipeline.store.selection import Selection
+    from summlens.pipeline.store.selection import EVERYTHING, Selection
 
     queries = Queries(Index(store))
     names = NAMES[::-1] if store.manifest.has_quadrants else _LEXICAL_MEANS
@@ -92,6 +92,6 @@ def report(store: "Store") -> None:
             cells = ["–" if mean is None else f"{mean:.2f}" for mean in queries.means(own, names).values()]
         table.add_row(Text(system), f"{scored:,}", *cells)
     _console().print(table, soft_wrap=False)
-    for flag, count in queries.most_frequent(Selection(), "flags", len(FLAGS)).items():
+    for flag, count in queries.most_frequent(EVERYTHING, "flags", len(FLAGS)).items():
         say(f"{count:,} flagged {flag}: {FLAGS[flag]}")
     say(f"Signature: {store.manifest.signature_line}")

@@ -90,7 +90,7 @@ function panes(example, now) {
     scroller("Summaries", cardNodes.length ? cardNodes : lacking("There is no output to compare with the reference.")),
   ];
   const minimap = against === "source" && text?.trim() ? new Minimap(scrollers[0], target) : null;
-  const node = el("div", { class: `panes ${now.stacked ? "stacked" : ""} ${now.grey ? "grey" : ""}`, onclick: follow },
+  const node = el("div", { class: `panes against-${against} ${now.stacked ? "stacked" : ""} ${now.grey ? "grey" : ""}`, onclick: follow },
     el("div", { class: "target" }, scrollers[0], minimap?.node),
     el("div", { class: "summaries" }, scrollers[1]));
   const linking = new Linking(node, target, cards, chosenCard, () => minimap?.draw());

@@ -119,7 +119,10 @@ export function zoomed(event) {
 
 export function pickedCell(event, figure) {
   if (!event) return;
-  const [row, column] = event.points[0].pointIndex ?? event.points[0].pointNumber;
-  const { coverage, density } = figure.layout.meta;
-  change([put(["ranges", "coverage"], binRange(coverage, column, column + 1)), put(["ranges", "density"], binRange(density, row, row + 1))]);
+  const cell = (column, value) => {
+    const edges = figure.layout.meta[column];
+    const bin = edges.findLastIndex((edge) => edge <= value);
+    return put(["ranges", column], binRange(edges, bin, bin + 1));
+  };
+  change([cell("coverage", event.points[0].x), cell("density", event.points[0].y)]);
 }

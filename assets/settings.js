@@ -58,7 +58,7 @@ export function makeToolbar() {
       choice("vectors", "contextual", "Contextual", "Words are compared in their sentences"),
       choice("vectors", "static", "Static", "Words are compared on their own")),
     slider("threshold", "Threshold", { min: 0, max: 1, step: 0.05 }),
-    slider("top", "Matches a word", { min: 1, max: 5, step: 1 }),
+    slider("top", "Top matches", { min: 1, max: 5, step: 1 }),
   ];
   const options = el("div", { id: "options", popover: "" }, facts.hasVectors ? similarity : [], checkbox("grey", "Grey out stop words"), checkbox("stacked", "Stack the texts"));
   const diffLegend = el("span", { class: "legend" }, el("del", {}, "only in the chosen one"), el("ins", {}, "only in this one"));

@@ -46,11 +46,12 @@ def _novel_ngrams(selection: Selection, queries: Queries) -> Component:
 
 
 def _fragments(selection: Selection, queries: Queries) -> Component:
-    x, y = round_bins(queries, "coverage"), round_bins(queries, "density")
-    counts = queries.histogram(selection.without_filter_on("coverage").without_filter_on("density"), x, y)
+    whole = selection.without_filter_on("coverage").without_filter_on("density")
+    x, y = round_bins(queries, "coverage"), round_bins(queries, "density", whole)
+    counts = queries.histogram(whole, x, y)
     cells = figures.density(counts, x, y, GROUP_STYLES[0].colour)
     cells |= {"customdata": counts.T.tolist(), "hoverinfo": None, "hovertemplate": "%{customdata:,}<extra></extra>"}
-    fixed = {"fixedrange": True, "nticks": 4}
+    fixed = {"fixedrange": True, "nticks": 4, "ticks": ""}
     layout = figures.layout(
         figures.axis("coverage", x.low, x.high) | fixed,
         figures.axis("density", y.low, y.high) | fixed,

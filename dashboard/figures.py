@@ -16,12 +16,12 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def axis(name: str, low: float, high: float) -> Figure:
-    title = {"text": plain(name), "standoff": 4}
+def axis(name: str, low: float, high: float, *, grid: bool = True) -> Figure:
     return {
-        "title": title,
+        "title": {"text": plain(name), "standoff": 4},
         "range": [low, high],
-        "showgrid": False,
+        "showgrid": grid,
+        "gridcolor": translucent(NEUTRAL.colour, 0.18),
         "zeroline": False,
         "nticks": 7,
         "automargin": False,

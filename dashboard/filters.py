@@ -10,7 +10,7 @@ from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import Change, button, counted, number, put, title, toggle
 from summlens.pipeline.quadrants import QUADRANTS
 from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.store.selection import EVERYTHING, Selection
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = ("system-picker.children", "quadrant-chips.children", "active-filters.children", "selected-count.children")
@@ -31,13 +31,13 @@ def render(view: View, queries: Queries) -> tuple[list[Component], list[Componen
     ]
     if active or selection.systems or selection.quadrants:
         active.append(button("Clear all", *CLEAR_ALL, kind="link"))
-    count = [html.B(f"{queries.count(selection):,}"), f" of {queries.count(Selection()):,} summaries"]
+    count = [html.B(f"{queries.count(selection):,}"), f" of {queries.count(EVERYTHING):,} summaries"]
     return systems, _quadrant_chips(selection, queries) if manifest.has_quadrants else [], active, count
 
 
 def _quadrant_chips(selection: Selection, queries: Queries) -> list[Component]:
     counts = queries.tally(selection.without("quadrants"), "quadrant")
-    is_as_measured = selection.quadrant_lines == Selection().quadrant_lines
+    is_as_measured = selection.quadrant_lines == EVERYTHING.quadrant_lines
     agreement = queries.index.store.manifest.agreement if is_as_measured else {}
     chips = []
     for quadrant in reversed(QUADRANTS):

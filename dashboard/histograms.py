@@ -9,7 +9,7 @@ from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import attributes, meaning, title
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.store.queries import Bins, Counts, Queries
-from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.store.selection import EVERYTHING, Selection
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = ("histograms.children",)
@@ -24,9 +24,9 @@ def render(view: View, queries: Queries) -> tuple[list[Component]]:
     return ([histogram(selection, queries, column) for column in columns],)
 
 
-def round_bins(queries: Queries, column: str) -> Bins:
+def round_bins(queries: Queries, column: str, selection: Selection = EVERYTHING) -> Bins:
     """About twenty, with edges that people would choose."""
-    low, _, high = queries.extent(column)
+    low, _, high = queries.extent(column, selection)
     power = 10.0 ** math.floor(math.log10((high - low) / _BINS))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * _BINS * 1.3 >= high - low)
     if column in METRICS and METRICS[column].is_count:
@@ -37,7 +37,7 @@ def round_bins(queries: Queries, column: str) -> Bins:
 
 def histogram(selection: Selection, queries: Queries, column: str, caption: str | None = None) -> Component:
     bins = round_bins(queries, column)
-    everything = queries.histogram(Selection(), bins)
+    everything = queries.histogram(EVERYTHING, bins)
     chosen = queries.histogram(selection.without_filter_on(column), bins)
     layers = [_bars(everything, "all"), _bars(chosen, "chosen")]
     if column in selection.ranges:
@@ -62,11 +62,11 @@ def histogram(selection: Selection, queries: Queries, column: str, caption: str 
 
 
 def _bars(counts: Counts, kind: str) -> Component:
-    """Each layer has its own scale, so that a small selection still shows its shape."""
+    """Heights are square roots, on each layer's own scale, so that neither a pile nor a small selection is flat."""
     corners = []
     for i, count in enumerate(counts.tolist()):
         left, right = i / len(counts), (i + 0.88) / len(counts)
-        top = 1 - max(count / counts.max(), 0.03) if count else 1
+        top = 1 - max(math.sqrt(count / counts.max()), 0.03) if count else 1
         corners += [(left, 1), (left, top), (right, top), (right, 1)]
     outline = ", ".join(f"{x:.1%} {y:.1%}" for x, y in corners)
     return html.Div(className=kind, style={"clipPath": f"polygon({outline})"})

@@ -30,7 +30,7 @@ def page(manifest: Manifest, fields_by_store: dict[str, tuple[str, ...]]) -> Com
     return html.Div(
         [
             _header(manifest),
-            _filter_bar(),
+            _filter_bar(manifest),
             html.Div(id="problem", role="alert"),
             html.Main([_overview(), html.Section(id="comparison", **attributes(aria_label="Comparison"))]),
             *stores,
@@ -45,34 +45,39 @@ def _header(manifest: Manifest) -> Component:
     systems = f"{len(manifest.systems)} system{'s' * (len(manifest.systems) != 1)}"
     about = f"{manifest.examples:,} example{'s' * (manifest.examples != 1)}, {systems}, {manifest.preset} preset"
     made_with = f"Models: {', '.join(manifest.models) or 'none'}. Signature: {manifest.signature_line}"
-    notes = manifest.notes
-    if manifest.preset == "lexical":
-        notes = [*notes, "Scored without models: the default preset adds support and quadrants."]
     return html.Header(
         [
             html.H1([html.I(className="logo"), "SummLens"]),
             html.Bdi(manifest.name, className="dataset"),
             html.Span(about, className="about", tabIndex=0, **attributes(data_tip=made_with)),
             html.Span(id="progress", role="status"),
-            html.Span(" ".join(notes), className="notes"),
+            html.Div(id="active-filters", className="chips"),
+            _search(),
             html.Span(id="selected-count", role="status"),
             html.Button("◐", id="theme", className="icon", **attributes(aria_label="Switch between light and dark")),
         ]
     )
 
 
-def _filter_bar() -> Component:
+def _search() -> Component:
     search = [
         html.Label("Search", htmlFor="search", className="unseen"),
         dcc.Input(id="search", type="search", placeholder="Search in", debounce=0.25, autoComplete="off"),
         html.Select(id="search-scope", **attributes(data_field="search_in", aria_label="Where to search")),
     ]
+    return html.Div(search, className="search")
+
+
+def _filter_bar(manifest: Manifest) -> Component:
+    notes = manifest.notes
+    if manifest.preset == "lexical":
+        notes = [*notes, "Scored without models. The default preset adds support and quadrants."]
     groups = [
         html.Div(id=name, className="chips", role="group", **attributes(aria_label=label))
         for name, label in (("system-picker", "Systems"), ("quadrant-chips", "Quadrants"))
     ]
     return html.Section(
-        [html.Div(search, className="search"), *groups], id="filters", **attributes(aria_label="Filters")
+        [*groups, *(html.P(note, className="note") for note in notes)], id="filters", **attributes(aria_label="Filters")
     )
 
 
@@ -93,7 +98,6 @@ def _overview() -> Component:
             html.Div([graph, html.Div(id="scatter-overlay")], id="map"),
             html.Div(id="scatter-caption"),
             html.Div(id="histograms"),
-            html.Div(id="active-filters", className="chips"),
             html.Div([html.Div(id="tabs"), html.Div(id="pager")], id="tab-bar"),
             html.Div(panels, id="panels"),
         ],

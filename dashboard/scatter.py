@@ -13,7 +13,7 @@ from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import title
 from summlens.pipeline.quadrants import NAMES
 from summlens.pipeline.store.queries import Bins, Queries
-from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.store.selection import EVERYTHING, Selection
 
 FIELDS = (*SELECTION_FIELDS, "colour", "zoom", "tool")
 OUTPUTS = ("quadrant-scatter.figure", "scatter-caption.children")
@@ -26,7 +26,7 @@ def render(view: View, queries: Queries) -> tuple[Figure, list[Any]]:
     selection, look = view.selection, view.look
     x, y = selection.x, selection.y
     has_lines = queries.index.store.manifest.has_quadrants and list(selection.quadrant_lines) == [x, y]
-    headroom = 0.085 if has_lines else 0.03  # for the quadrants' names
+    headroom = 0.11 if has_lines else 0.03  # for the quadrants' names
     frame = look.zoom or (*_padded(queries, x, 0.03), *_padded(queries, y, headroom))
     visible = selection.within(x, *frame[:2]).within(y, *frame[2:])
     total = queries.count(visible)
@@ -52,8 +52,8 @@ def render(view: View, queries: Queries) -> tuple[Figure, list[Any]]:
         path = "M" + "L".join(f"{px},{py}" for px, py in polygon.points) + "Z"
         shapes.append({"type": "path", "path": path, "line": {"color": NEUTRAL.colour, "width": 1.5, "dash": "dot"}})
     layout = figures.layout(
-        figures.axis(_axis_title(x), *frame[:2]),
-        figures.axis(_axis_title(y), *frame[2:]),
+        figures.axis(_axis_title(x), *frame[:2], grid=not has_lines),
+        figures.axis(_axis_title(y), *frame[2:], grid=not has_lines),
         shapes=shapes,
         annotations=annotations,
         dragmode=look.tool,
@@ -84,7 +84,7 @@ def _styles(queries: Queries, colour: str) -> dict[str, Style]:
     """Given out over the whole store, so that a filter changes no colour."""
     if colour == "quadrant":
         return QUADRANT_STYLES
-    values = queries.index.store.manifest.systems if colour == "system" else queries.tally(Selection(), colour)
+    values = queries.index.store.manifest.systems if colour == "system" else queries.tally(EVERYTHING, colour)
     return dict(zip(filter(None, values), GROUP_STYLES, strict=False))
 
 

@@ -73,7 +73,9 @@ def start(
     spacy_model: str | None = None,
 ) -> Run:
     """Loads the models, and makes the store or takes up an earlier run of the same input and settings."""
-    if folder.exists() and not (folder / MANIFEST).exists() and (folder.is_file() or _holds_files(folder)):
+    if (folder / MANIFEST).exists():
+        load_manifest(folder)  # another program's manifest is refused before anything is written beside it
+    elif folder.exists() and (folder.is_file() or _holds_files(folder)):
         raise SummLensError(f"{folder} exists and is not a store. Give -o a new or empty folder.")
     notes = []
     if language is None:

@@ -1,6 +1,6 @@
 """Builds the adapter's training examples.
 
-    python -m benchmarks.fit.adapter_data DATA_FOLDER EXAMPLES.jsonl
+    python -m benchmarks.fit.adapter_data DATA_FOLDER EN_CORE_WEB_MD_FOLDER EXAMPLES.jsonl
 
 They come from people's labels in `labelled-extra`, from real summaries in `plain` labelled by a larger checker, and
 from edits of those. No document of `labelled` is used, and nothing of the DeFacto family.
@@ -16,10 +16,13 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
+import spacy
 import torch
+from spacy.tokens import Doc
 from threadpoolctl import threadpool_limits
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
+from benchmarks.fit.clauses import rewrites, role_pairs
 from benchmarks.fit.edits import Edit, Material, falsify
 from benchmarks.labelled import Document, read_documents
 from summlens.pipeline.align.facts import name_facts, quantity_facts
@@ -124,6 +127,15 @@ class Builder:
             if chance.random() < 0.3:
                 yield from self.refilled(claim, source, chance)
 
+    def parsed(self, document: Doc) -> Iterator[Example]:
+        chance = random.Random(document.text)
+        for raw, edit in list(role_pairs(document, chance))[:2]:
+            if source := self.encode(raw):
+                yield from self.examples("roles", source, edit.text, edit.spans, edit.contradicts)[:1]
+        if source := self.encode(document.text):
+            for edit in rewrites(document, chance):
+                yield from self.examples("rewritten", source, edit.text, edit.spans, edit.contradicts)[:1]
+
     def judged(self, example: Example, source: Text) -> Example:
         """Most such claims are faithful, and the evidence is only part of the source, so the teacher is read kindly."""
         claim = self.analyse(example.claim)
@@ -178,10 +190,10 @@ def shorten(source: Text, chance: random.Random) -> list[str]:
     return chance.sample(options, min(1, len(options)))
 
 
-def main(data: Path, output: Path) -> None:
+def main(data: Path, parser: Path, output: Path) -> None:
     held_out = [*(data / "labelled").glob("*.jsonl"), data / "labelled-extra" / "defacto_train.jsonl"]
     unseen = {document.key for path in held_out for document in read_documents(path)}
-    builder = Builder()
+    builder, parse = Builder(), spacy.load(parser)
     jobs: list[Iterator[Example]] = []
     for name in ("bump", "xsumfaith"):
         documents = read_documents(data / "labelled-extra" / f"{name}.jsonl")
@@ -189,6 +201,10 @@ def main(data: Path, output: Path) -> None:
     for name, count in CLAIMS_A_DOCUMENT.items():
         kept = [d for d in read_documents(data / "plain" / f"{name}.jsonl", unlabelled=True) if d.key not in unseen]
         jobs += [builder.plain(document, kept[i - 1], count) for i, document in enumerate(kept)]
+        if name != "dialogsum":
+            jobs += map(
+                builder.parsed, parse.pipe(" ".join(d.text.split()[:220]).rpartition(". ")[0] + "." for d in kept)
+            )
     torch.set_num_threads(1)
     with threadpool_limits(1), ThreadPoolExecutor(2) as pool, output.open("w", encoding="utf-8") as file:
         for examples in pool.map(list[Example], jobs):

@@ -1,6 +1,7 @@
 """The names, numbers and dates of a summary, and whether its source has them."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,18 @@ from summlens.pipeline.text.names import name_tokens
 from summlens.pipeline.text.text import Bools, Text, plain_spelling
 
 _PEOPLE_ENDINGS = ("n", "ns", "i", "an", "ans", "ian", "ians", "ese", "a", "y", "e")
+_SAME_PLACE = ({"us", "usa", "america", "american", "americans"}, {"uk", "britain", "british"})
+_IMPLIED_NUMBERS = {
+    "nil": 0,
+    "once": 1,
+    "single": 1,
+    "both": 2,
+    "twice": 2,
+    "couple": 2,
+    "pair": 2,
+    "duo": 2,
+    "trio": 3,
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +35,7 @@ def quantity_facts(summary: Text, source: Text) -> list[Fact]:
     if not summary.quantities:
         return []
     known = {reading for quantity in source.quantities for reading in quantity.readings}
+    known |= {Decimal(value) for word, value in _IMPLIED_NUMBERS.items() if word in source.spellings}
     return [Fact(q.kind, summary.tokens_in(q.start, q.end), not q.is_among(known)) for q in summary.quantities]
 
 
@@ -47,5 +61,6 @@ def _has_variant(name: str, source: Text) -> bool:
     key = plain_spelling(name)
     roots = [key, *(key.removesuffix(ending) for ending in _PEOPLE_ENDINGS if len(key) - len(ending) >= 4)]
     variants = {root + ending for root in roots for ending in (_PEOPLE_ENDINGS if len(root) >= 4 else ())}
+    variants.update(*(names - {"us"} for names in _SAME_PLACE if key in names))  # "us" may be the pronoun
     is_acronym = name.isupper() and len(key) > 1
     return not source.spellings.isdisjoint({*roots, *variants}) or (is_acronym and key in source.initials)

@@ -10,6 +10,8 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from tokenizers import normalizers
+from tokenizers.models import Unigram
 from transformers import AutoConfig, AutoTokenizer
 
 from summlens.pipeline.errors import SummLensError
@@ -49,6 +51,10 @@ class Checkpoint:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True
+        if isinstance(tokenizer.model, Unigram):  # it finds them among its ordinary pieces too, unless they are broken
+            specials = [token.content for token in tokenizer.get_added_tokens_decoder().values() if token.special]
+            breaks = [normalizers.Replace(token, f"{token[0]} {token[1:]}") for token in specials]
+            tokenizer.normalizer = normalizers.Sequence([*filter(None, [tokenizer.normalizer]), *breaks])
         return tokenizer
 
     def model(self, kind: Any, **options: Any) -> Any:

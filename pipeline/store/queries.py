@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.quadrants import NAMES
 from summlens.pipeline.store.index import Index, arrays
-from summlens.pipeline.store.selection import Selection, Sql
+from summlens.pipeline.store.selection import EVERYTHING, Selection, Sql
 
 Counts = NDArray[np.int64]
 
@@ -62,13 +62,14 @@ class Queries:
         )
         return [name for name, count in zip(self.index.numbers, counts.columns, strict=True) if count[0].as_py()]
 
-    def extent(self, name: str) -> Extent:
-        """Over the whole store, so that a filter moves no axis."""
+    def extent(self, name: str, selection: Selection = EVERYTHING) -> Extent:
         column = self.index.number(name)
         if name in METRICS and METRICS[name].range == (0, 1):
             return Extent(0, 1, 1)
         usual = f"quantile_disc({column}, 0.99) FILTER (key < 2000 OR lot < 2 ** 27)"
-        table = self._answer(lambda _: f"SELECT min({column}), max({column}), {usual} FROM scores")
+        table = self._answer(
+            lambda q: f"SELECT min({column}), max({column}), {usual} FROM scores WHERE {q.where(selection)}"
+        )
         low, high, usual_high = (float(column[0].as_py() or 0) for column in table.columns)
         low = min(low, 0) if name in METRICS else low
         high = high if high > low else low + 1

@@ -79,6 +79,9 @@ class Selection(Strict):
         return self.model_copy(update={"ranges": ranges, "facets": facets})
 
 
+EVERYTHING = Selection()
+
+
 class Table(Protocol):
     def number(self, name: str) -> str:
         """The SQL name of a numeric column. It raises for any other name."""

@@ -59,15 +59,17 @@ def read_signals(
     firsts = words.searchsorted(summary.bounds[:-1])
     word_features = {
         "checker": piece_support[words].clip(-_SURE, _SURE),
+        "entailment": entailment.mean(axis=0)[claim_of],
         "closeness": closeness[words],
-        "known_word": -(comparison.is_novel & summary.is_content)[words].astype(float),
         "known_name": -novel["name"][words],
         "known_number": -novel["number"][words],
-        "entailment": entailment.mean(axis=0)[claim_of],
     }
     claim_features = {
         **{f"entailment_{i + 1}": odds for i, odds in enumerate(entailment)},
         "weakest_word": np.minimum.reduceat(word_features["checker"], firsts),
+        "farthest_words": np.array([np.sort(claim.closeness)[:3].mean() for claim in claims], float),
+        "known_names": np.minimum.reduceat(word_features["known_name"], firsts),
+        "known_numbers": np.minimum.reduceat(word_features["known_number"], firsts),
     }
     covered = np.array([np.mean(claim.closeness > 0.55) for claim in claims])
     quoted = np.array([claim.quoted for claim in claims])

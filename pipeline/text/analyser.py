@@ -80,7 +80,7 @@ class Analyser:
         # In a sentence of stop words alone ("It was him."), they are the content.
         is_content |= is_word & ~np.repeat(np.logical_or.reduceat(is_content, bounds[:-1]), np.diff(bounds))
         in_name = vectors = None
-        if self._nlp.has_pipe("ner"):
+        if self._nlp.has_pipe("ner") or self._nlp.has_pipe("entity_ruler"):
             in_name = np.array([doc[i].ent_type_ in _NAME_LABELS for i in kept.tolist()]) & is_content
         if self._nlp.vocab.vectors_length:
             vectors = np.array([doc[i].vector for i in kept.tolist()], np.float32)

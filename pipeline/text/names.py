@@ -5,18 +5,19 @@ from functools import cache
 import numpy as np
 
 from summlens.pipeline import DATA
+from summlens.pipeline.text.language import stemmer
 from summlens.pipeline.text.text import Bools, Text
 
 COMMON_STEMS = DATA / "fitted" / "common_stems.txt"
 _CAPITALISES_NOUNS = {"de", "lb"}
 _TITLES = {"mr", "mrs", "ms", "dr", "prof", "sir"}
-_COMPASS = ("north", "south", "east", "west")  # mostly seen with a capital, yet no names
+_OFTEN_CAPITALISED = ("north", "south", "east", "west", "furthermore", "meanwhile")  # and so missing from that list
 _COMMON_ENDINGS = ("ed", "ing", "ly", "tion", "sion", "ment", "ness", "ity", "ive", "ous", "able", "ful", "less")
 
 
 @cache
 def _common_stems() -> frozenset[str]:
-    return frozenset(COMMON_STEMS.read_text(encoding="utf-8").split()).union(_COMPASS)
+    return frozenset(COMMON_STEMS.read_text(encoding="utf-8").split()).union(map(stemmer("en"), _OFTEN_CAPITALISED))
 
 
 def name_tokens(text: Text) -> Bools | None:

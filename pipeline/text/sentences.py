@@ -41,8 +41,10 @@ def _terminals(tokens: list[str], is_word: Bools) -> list[int]:
 def _next_start(terminal: int, tokens: list[str], starts: Ints, ends: Ints, is_word: Bools) -> int:
     """Closing marks stay with the sentence that they close; a mark that leans on the next word opens the next one."""
     for i in range(terminal + 1, len(tokens)):
-        if is_word[i] or _TERMINAL.fullmatch(tokens[i]):
+        if is_word[i]:
             return i
+        if _TERMINAL.fullmatch(tokens[i]):  # that one decides
+            break
         stands_after_space = starts[i] > ends[i - 1]
         leans_forward = i + 1 < len(tokens) and starts[i + 1] == ends[i]
         if tokens[i] in _OPENERS and (tokens[i] in "「『" or (stands_after_space and leans_forward)):

@@ -1,0 +1,163 @@
+"""Times the page in Chromium on a million rows. Prints Markdown.
+
+    python -m benchmarks.page STORE
+
+The million are copies of STORE, with the scores shaken so that they do not coincide, and 40% of `lexical` set to 1.
+Each time runs from the browser's input event until the frame after the result is in place.
+"""
+
+import random
+import shutil
+import sys
+import tempfile
+import time
+import urllib.request
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from json import dumps
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from playwright.sync_api import Browser, sync_playwright
+
+import summlens
+from benchmarks.browser import Explorer, launch, serving
+from benchmarks.tables import print_table
+from summlens.pipeline.store.manifest import shard_path
+from summlens.pipeline.store.store import Store
+
+ROWS = 1_000_000
+REPEATS = 7
+
+_WATCH = """([event, probe]) => {
+    const frame = () => new Promise(requestAnimationFrame);
+    const read = () => eval(probe);
+    const before = read();
+    window.timing = new Promise(resolve => addEventListener(event, async ({ timeStamp }) => {
+        while (!read() || read() === before || (probe.includes('plotly') && dash_stores[0].getState().isLoading)) await frame();
+        await frame();
+        resolve(performance.now() - timeStamp);
+    }, { once: true, capture: true }));
+}"""
+_PREVIEW = "document.querySelector('#tooltip:not([hidden]) .preview')"
+_COMPARISON = "document.querySelector('.target .passage')"
+_REDRAWN = "document.querySelector('#quadrant-scatter .js-plotly-plot').data"
+
+Times = dict[str, list[float]]
+
+
+def enlarge(store: Store, folder: Path) -> None:
+    manifest, chance = store.manifest, np.random.default_rng(0)
+    copies = -(-ROWS // (manifest.examples * len(manifest.systems)))
+    for table in ("scores", "examples", "alignments"):
+        (folder / table).mkdir(parents=True)
+    for shard in range(len(manifest.shards)):
+        tables = {name: store.read(name, shard) for name in ("scores", "examples")}
+        alignments = Path(shutil.copy(shard_path(store.folder, "alignments", shard), folder.parent))
+        for copy in range(copies):
+            number = copy * len(manifest.shards) + shard
+            shard_path(folder, "alignments", number).hardlink_to(alignments)
+            for name, rows in tables.items():
+                changed = {"row": rows["row"].to_numpy() + copy * manifest.examples}
+                for axis in ("lexical", "semantic") if name == "scores" else ():
+                    shaken = (rows[axis].to_numpy() + chance.normal(0, 0.03, len(rows))).clip(0, 1)
+                    changed[axis] = np.where(chance.random(len(rows)) < 0.4 * (axis == "lexical"), 1, shaken)
+                for column, values in changed.items():
+                    rows = rows.set_column(rows.column_names.index(column), column, pa.array(values, from_pandas=True))
+                pq.write_table(
+                    rows,
+                    shard_path(folder, name, number),
+                    compression="zstd",
+                    row_group_size=None if name == "scores" else 256,
+                )
+    firsts = [copy * manifest.examples + first for copy in range(copies) for first in manifest.shards]
+    replace(manifest, examples=copies * manifest.examples, shards=firsts).save(folder)
+
+
+def long_sources(store: Store, folder: Path) -> Path:
+    """Two examples whose sources are 20,000 words of other examples' sources, and then their own."""
+    examples = [store.example(row) for row in range(100)]
+    filler = " ".join("\n".join(example["document"] or "" for example in examples[2:]).split(" ")[:20_000])
+    summaries = store.scores().groupby("row")
+    with (folder / "long.jsonl").open("w") as file:
+        for row in (0, 1):
+            own = {f"summary:{s.system}": s.summary for s in summaries.get_group(row).itertuples()}
+            print(dumps({"document": f"{filler}\n{examples[row]['document']}", **own}), file=file)
+    return summlens.score(folder / "long.jsonl", folder / "long").folder
+
+
+def timed(explorer: Explorer, event: str, probe: str, gesture: Callable[[], object]) -> float:
+    explorer.page.evaluate(_WATCH, [event, probe])
+    gesture()
+    milliseconds = float(explorer.page.evaluate("window.timing"))
+    explorer.settle()
+    explorer.page.wait_for_timeout(400)
+    return milliseconds
+
+
+def explore(browser: Browser, url: str) -> Explorer:
+    explorer = Explorer(browser.new_page(viewport={"width": 1440, "height": 900}), url)
+    explorer.open({})
+    return explorer
+
+
+def time_million(explorer: Explorer, times: Times) -> None:
+    page, chance = explorer.page, random.Random(0)
+    points = [point for trace in explorer.traces()[1:] for point in zip(trace["x"], trace["y"], strict=True)]
+    for point in chance.sample(points, REPEATS):
+        page.mouse.move(0, 0)
+        times["hover to preview"].append(
+            timed(explorer, "mousemove", _PREVIEW, partial(page.mouse.move, *explorer.pixel(*point)))
+        )
+        page.mouse.down()
+        times["click to comparison"].append(timed(explorer, "mouseup", _COMPARISON, page.mouse.up))
+    chips = page.locator("#system-picker button:nth-child(n+2), #quadrant-chips button").all()
+    for chip in chance.sample(chips, REPEATS):  # each adds to the last, so that no answer is one that was cached
+        times["filter to full redraw"].append(timed(explorer, "click", _REDRAWN, chip.click))
+    explorer.open({})
+    for _ in range(REPEATS):
+        angles, radius = np.linspace(0, 6, 12), chance.uniform(0.3, 0.48)
+        lasso = [explorer.pixel(0.5 + radius * np.cos(angle), 0.5 + radius * np.sin(angle)) for angle in angles]
+        times["lasso"].append(timed(explorer, "mouseup", _REDRAWN, partial(explorer.drag, *lasso)))
+    for scope in ("summary", "source"):
+        explorer.open({"search_in": scope})
+        for word in ["police", "school", "league", "minister", "water", "hospital", "bank"][:REPEATS]:
+            times[f"search in each {scope}"].append(
+                timed(explorer, "input", _REDRAWN, partial(page.locator("input#search").fill, word))
+            )
+
+
+def time_long(explorer: Explorer, times: Times) -> None:
+    for repeat in range(REPEATS):
+        row = explorer.page.locator("tbody tr").nth(0 if repeat % 2 else -1)
+        times["click to comparison, 20,000 words"].append(timed(explorer, "click", _COMPARISON, row.click))
+
+
+def main(folder: Path) -> None:
+    store = summlens.open(folder)
+    times: Times = defaultdict(list)
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        enlarge(store, Path(scratch) / "million")
+        long_store, browser = long_sources(store, Path(scratch)), launch(playwright)
+        started = time.perf_counter()
+        with serving("serve", Path(scratch) / "million") as url:
+            urllib.request.urlopen(url).close()
+            times["`serve` to first byte (once)"].append(1000 * (time.perf_counter() - started))
+            explorer = explore(browser, url)
+            times["`serve` to drawn page (once)"].append(1000 * (time.perf_counter() - started))
+            time_million(explorer, times)
+        with serving("serve", long_store) as url:
+            time_long(explore(browser, url), times)
+    print_table(
+        ["gesture", "median, ms", "slowest, ms"],
+        [[name, f"{median(own):,.0f}", f"{max(own):,.0f}"] for name, own in times.items()],
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

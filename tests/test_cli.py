@@ -1,0 +1,88 @@
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.stores import pair, write_jsonl
+
+
+@pytest.fixture
+def run(tmp_path):
+    write_jsonl(
+        tmp_path / "in.jsonl", [pair("Rain fell all day.", "Rain fell all day.", "Copper slid."), pair("Hail.", "")]
+    )
+    write_jsonl(tmp_path / "odd.jsonl", [{"body": "Rain fell.", "summary:a": "Rain."}])
+
+    def command(*arguments, **environment):
+        line = [sys.executable, "-m", "summlens", *arguments]
+        return subprocess.run(
+            line, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True, timeout=300
+        )
+
+    return command
+
+
+def test_score_ends_with_shares_flags_and_the_next_command(run):
+    done = run("score", "in.jsonl", "-o", "my store")
+    assert done.returncode == 0
+    lines = [line.split() for line in done.stdout.splitlines()]
+    assert lines[:3] == [
+        ["system", "n", "extraction", "abstraction", "misinterpretation", "hallucination"],
+        ["reference", "1", "0%", "0%", "0%", "100%"],
+        ["model", "1", "100%", "0%", "0%", "0%"],
+    ]
+    assert "2 flagged empty_summary" in done.stdout
+    assert done.stdout.endswith("Next: summlens serve 'my store'\n")
+    assert "2 of 2" in done.stderr and "examples/s" in done.stderr and "left" in done.stderr
+    assert "Warning" not in done.stderr
+
+
+def test_the_lexical_preset_needs_no_model(run, tmp_path):
+    done = run(
+        "score", "in.jsonl", "-o", "out", "--preset", "lexical", HF_HOME=str(tmp_path / "hub"), HF_HUB_OFFLINE="1"
+    )
+    assert done.returncode == 0
+    assert "coverage" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["score", "typo.jsonl", "-o", "out"], "There is no file typo.jsonl."),
+        (["score", "odd.jsonl", "-o", "out"], "odd.jsonl has no source column. Its columns are: body, summary:a."),
+        (["score", "in.jsonl", "-o", "out", "--summary", "gpt"], "in.jsonl has no column 'gpt'."),
+        (["serve", "nowhere"], "There is no store nowhere."),
+    ],
+)
+def test_bad_input_gives_one_message(run, tmp_path, arguments, message):
+    done = run(*arguments)
+    assert done.returncode == 1
+    assert done.stderr.startswith(message) and len(done.stderr.splitlines()) <= 2
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_unreachable_model_gives_one_message(run, tmp_path):
+    with socket.socket() as deaf:  # bound, but not listening
+        deaf.bind(("127.0.0.1", 0))
+        hub = {"HF_HOME": str(tmp_path / "hub"), "HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}"}
+        done = run("score", "in.jsonl", "-o", "out", **hub)
+    assert done.returncode == 1
+    assert done.stderr.startswith("The model sentence-transformers/all-MiniLM-L6-v2 is not a folder, and could not be")
+    assert len(done.stderr.splitlines()) == 2
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_busy_port_is_named(run):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        done = run("demo", "--no-browser", "--port", str(busy.getsockname()[1]))
+    assert done.returncode == 1
+    assert "it is in use" in done.stderr
+
+
+def test_serving_imports_no_model_library(tmp_path):
+    check = (
+        "import sys, summlens.dashboard.server; print({'torch', 'spacy', 'transformers', 'nltk'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", check], cwd=tmp_path, text=True) == "set()\n"

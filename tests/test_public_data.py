@@ -1,0 +1,75 @@
+"""Against published figures, and answers from other people's tools."""
+
+import json
+
+import pytest
+from rouge_score.rouge_scorer import RougeScorer
+
+import summlens
+from tests.stores import pair, read_jsonl, results, scored
+
+
+@pytest.fixture(scope="module")
+def paper(public_data, tmp_path_factory):
+    summvis = json.loads((public_data / "oracles" / "summvis_wikinews.json").read_text(encoding="utf-8"))
+    cases = json.loads((public_data / "oracles" / "bertscore.json").read_text(encoding="utf-8"))["cases"]
+    cases = [case for case in cases if case["model"] == "roberta-large"]
+    rows = [summvis["example"], *(pair(None, case["candidate"], case["reference"]) for case in cases)]
+    return scored(tmp_path_factory.mktemp("paper"), rows, preset="paper"), summvis, cases
+
+
+def test_bertscore(paper):
+    store, _, cases = paper
+    assert len(cases) == 10
+    for found, case in zip(results(store)[1:], cases, strict=True):
+        for side in "PRF":
+            assert getattr(found.scores, f"bertscore_{side.lower()}") == pytest.approx(case["raw"][side], abs=1e-4)
+            rescaled = getattr(found.scores, f"bertscore_{side.lower()}_rescaled")
+            assert rescaled == pytest.approx(case["rescaled"][side], abs=1e-4)
+        assert sum(word["credit"] for word in found.lists["precision_credit"]) == pytest.approx(
+            case["raw"]["P"], abs=1e-4
+        )
+        assert sum(word["credit"] for word in found.lists["recall_credit"]) == pytest.approx(case["raw"]["R"], abs=1e-4)
+
+
+def test_summvis_alignments(paper):
+    store, summvis, _ = paper
+    matches = {own["system"]: own["source_matches"] for own in store.example(0)["summaries"]}
+    assert len(summvis["best_matches"]) == 90
+    for expected in summvis["best_matches"]:
+        best = next(match for match in matches[expected["system"]] if match["start"] == expected["start"])
+        assert best["target_start"] == expected["match_start"], expected
+        assert best["similarity"] == pytest.approx(expected["similarity"], abs=1e-3), expected
+
+
+def test_rouge_of_xsums_lead_baseline(public_data, score):
+    folder = public_data / "oracles" / "xsum_test"
+    lines = [
+        (folder / f"{name}.txt").read_text("utf-8").splitlines() for name in ("lead-test-output", "gold-test-sentences")
+    ]
+    scores = score([pair(None, *texts) for texts in zip(*lines, strict=True)], preset="lexical").scores()
+    ours = scores[scores.system == "model"][["rouge1", "rouge2", "rougeL"]].fillna(0).to_numpy()
+    assert 100 * ours.mean(axis=0) == pytest.approx([16.01, 1.58, 11.79], abs=0.01)
+    scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
+    for found, summary, reference in list(zip(ours, *lines, strict=True))[::10]:
+        if (summary + reference).isascii():
+            assert found == pytest.approx([score.fmeasure for score in scorer.score(reference, summary).values()])
+
+
+def test_novel_ngrams_of_xsums_references(public_data, tmp_path):
+    path = public_data / "plain" / "xsum_llms.jsonl"
+    scores = summlens.score(path, tmp_path / "store", preset="lexical", summary="summary:reference").scores()
+    means = [100 * scores[f"novel_{n}gram"].mean() for n in (1, 2, 3, 4)]
+    assert means == pytest.approx([35.7, 82.9, 95.0, 98.2], abs=0.15)
+
+
+@pytest.mark.parametrize(("name", "language"), [("orangesum_fr", "fr"), ("klexikon_de", "de"), ("wikinews_ja", "ja")])
+def test_other_languages_tell_a_summarys_own_source_from_another(public_data, score, name, language):
+    rows = read_jsonl(public_data / "plain" / f"{name}.jsonl")[:12]
+    paired = [
+        pair(row["document"], rows[i - 1]["summary:reference"], row["summary:reference"]) for i, row in enumerate(rows)
+    ]
+    store = score(paired, preset="lexical")
+    lexical = store.scores().groupby("system").lexical.median()
+    assert store.manifest.signature["language"] == language
+    assert lexical["reference"] > 2 * lexical["model"]

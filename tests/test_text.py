@@ -1,0 +1,93 @@
+import pytest
+
+from summlens.pipeline.align.facts import name_facts, quantity_facts
+from summlens.pipeline.align.lexical import LexicalAlignment
+from summlens.pipeline.support.wording import reword
+from summlens.pipeline.text.analyser import Analyser
+
+analyse = Analyser()
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Dr. Ruiz left at 5 p.m. on Monday.", " Nobody followed."],
+        ['He said: "Stop."', ' "Why?"', " she asked."],
+        ["Fares rise", "\nDrivers strike", "\n\nnobody travels"],
+        ["The council met in the\nTown Hall and voted\nagainst it."],
+        ["bob resigned .", " he was 61 ."],
+        ["Well... it works.", " $5 is enough."],
+    ],
+)
+def test_sentences(sentences):
+    text = analyse("".join(sentences))
+    assert [text.written(sentence) for sentence in text.sentences] == [sentence.strip() for sentence in sentences]
+
+
+@pytest.mark.parametrize(
+    ("raw", "left"),
+    [
+        ("Sure! Here's the summary in 40 words:\n\n1. Fares rose.\n2) Buses stopped.", "Fares rose . Buses stopped ."),
+        ("**Summary:** Fares rose.", "Fares rose ."),
+        ("Here is the plan: fares rise.", "Here is the plan : fares rise ."),
+        ("Summary judgment was granted.", "Summary judgment was granted ."),
+    ],
+)
+def test_markup_is_passed_over(raw, left):
+    assert " ".join(analyse(raw).tokens) == left
+
+
+def test_negations_and_number_words_are_content():
+    text = analyse("It was not one of the five, and they didn't ever say no to the US.")
+    assert [text.tokens[i] for i in text.content] == ["not", "one", "five", "n't", "no", "US"]
+
+
+@pytest.mark.parametrize(
+    ("source", "summary", "novel"),
+    [
+        ("It cost $3m.", "It cost three million, or 3 million, or 3,000,000.", []),
+        ("It cost £1.5bn.", "It cost 1,500 million, not 1.5 million.", ["1.5 million"]),
+        ("The wall is 41 m tall.", "The wall cost 41 million.", ["41 million"]),
+        ("We saw 125 and 2,300.", "We saw one hundred and twenty-five, and two thousand three hundred.", []),
+        ("She came 3rd.", "She came third, not fourth.", ["fourth"]),
+        ("It drew 2,960 fans.", "It drew nearly 3,000 fans, and sold 3,000 pies.", ["3,000"]),
+        ("It opened on 3 Sept.", "It opened in September, on a Friday.", ["Friday"]),
+        ("Talks go on.", "No one may march, but one of them left in May.", ["May"]),
+        ("Three died.", "One died.", ["One"]),
+    ],
+)
+def test_novel_quantities(source, summary, novel):
+    text = analyse(summary)
+    assert [text.written(fact.tokens) for fact in quantity_facts(text, analyse(source)) if fact.novel] == novel
+
+
+@pytest.mark.parametrize(
+    ("source", "summary", "novel"),
+    [
+        ("Mr Okafor resigned.", "Chidi Okafor resigned from Brightwater Mills.", ["Chidi", "Brightwater Mills"]),
+        ("Two men were held.", "Police held two men.", []),
+        ("She flew from Kenya to the U.S. with Zoë.", "The Kenyan flew to the US with Zoe.", []),
+        ("He joined the Harbour Workers Union.", "He joined the HWU, not the BBC.", ["BBC"]),
+        ("Storms shut the port.", "Fierce Winds Close The Busy Harbour At Valparaiso", ["Valparaiso"]),
+    ],
+)
+def test_novel_names(source, summary, novel):
+    text, target = analyse(summary), analyse(source)
+    names = name_facts(text, target, LexicalAlignment(text, target).is_novel)
+    assert [text.written(fact.tokens) for fact in names if fact.novel] == novel
+
+
+def test_the_checker_reads_tokenised_output_as_prose():
+    source, text = analyse("On Monday, Ana paid in Lima."), analyse("then ana did n't pay $ 5 ( in lima ) , sadly")
+    wording = reword(text, text.sentences[0], source.casing)
+    assert wording.text == "Then Ana didn't pay $5 (in Lima), sadly."
+    assert all(wording.text[start:].lower().startswith(t) for start, t in zip(wording.starts, text.lower, strict=True))
+
+
+def test_copied_spans_are_taken_longest_first():
+    summary, source = (
+        analyse("red kites hunt small voles daily"),
+        analyse("red kites hunt. owls hunt small voles daily"),
+    )
+    links = LexicalAlignment(summary, source).links()
+    assert [summary.raw[link["start"] : link["end"]] for link in links] == ["red kites", "hunt small voles daily"]
