@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from summlens.pipeline.store.store import Store
+    from summlens.store import Store
 
 
 def score(
@@ -23,6 +23,7 @@ def score(
     encoder: str | None = None,
     checker: str | None = None,
     spacy_model: str | None = None,
+    rescore: bool = False,
     on_start: Callable[["Store"], object] | None = None,
 ) -> "Store":
     """Score a file into a store, or finish an interrupted run. The options are those of `summlens score`.
@@ -39,16 +40,17 @@ def score(
         from summlens.pipeline.run import start
 
         models = {"encoder": encoder, "checker": checker, "spacy_model": spacy_model}
-        run = start(source, Path(store), preset=preset, language=language, **models)
-    terminal.announce(run.store)
+        run = start(source, Path(store), preset=preset, language=language, rescore=rescore, **models)
+    opened = open(store)
+    terminal.announce(opened)
     if on_start:
-        on_start(run.store)
-    with terminal.progress(run.store) as advance:
+        on_start(opened)
+    with terminal.progress(opened) as advance:
         run.finish(advance)
-    return run.store
+    return opened
 
 
 def open(store: str | PathLike[str]) -> "Store":
-    from summlens.pipeline.store.store import Store
+    from summlens.store import Store
 
     return Store(Path(store))

@@ -1,9 +1,9 @@
 """What a run prints. Progress and notes go to standard error, and the report to standard output."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, ProgressColumn, Task, TextColumn
@@ -14,7 +14,7 @@ from summlens.pipeline.flags import FLAGS
 from summlens.pipeline.quadrants import NAMES
 
 if TYPE_CHECKING:
-    from summlens.pipeline.store.store import Store
+    from summlens.store import Filtered, Store
 
 _LOG_EVERY = 30  # seconds between progress lines, where there is no terminal to draw a bar on
 _LEXICAL_MEANS = ("lexical", "coverage", "density", "compression", "rouge1")
@@ -71,27 +71,83 @@ def progress(store: "Store") -> Iterator[Callable[[int], None]]:
         yield advance
 
 
-def report(store: "Store") -> None:
-    """Quadrant shares for each system, or lexical means where there are no quadrants, and what was flagged."""
-    from summlens.pipeline.store.index import Index
-    from summlens.pipeline.store.queries import Queries
-    from summlens.pipeline.store.selection import EVERYTHING, Selection
+def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    table = Table(head[0], *(Column(name, justify="right") for name in head[1:]), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(Text, row))
+    console = _console()
+    console.width = max(console.width, 250)  # a long line wraps in a narrow terminal, but a cut number would mislead
+    console.print(table)
 
-    queries = Queries(Index(store))
-    names = NAMES[::-1] if store.manifest.has_quadrants else _LEXICAL_MEANS
-    columns = [Column(name, justify="right", no_wrap=True) for name in ("n", *names)]
-    table = Table(Column("system", overflow="fold"), *columns, box=None, pad_edge=False)
-    for system in store.manifest.systems:
-        axis = "semantic" if store.manifest.has_quadrants else "lexical"
-        own = Selection(systems=(system,), ranges={axis: (None, None)})
-        scored = queries.count(own)
-        if store.manifest.has_quadrants:
-            counts = queries.tally(own, "quadrant")
-            cells = [f"{counts.get(name, 0) / scored:.0%}" if scored else "–" for name in names]
-        else:
-            cells = ["–" if mean is None else f"{mean:.2f}" for mean in queries.means(own, names).values()]
-        table.add_row(Text(system), f"{scored:,}", *cells)
-    _console().print(table, soft_wrap=False)
-    for flag, count in queries.most_frequent(EVERYTHING, "flags", len(FLAGS)).items():
+
+def _mean(estimate: dict[str, Any] | None, form: str = ".2f", *, interval: bool = False) -> str:
+    if not estimate:
+        return "–"
+    ends = (
+        f" ({estimate['low']:{form}} to {estimate['high']:{form}})" if interval and estimate["low"] is not None else ""
+    )
+    return f"{estimate['mean']:{form}}{ends}"
+
+
+def outcome(store: "Store") -> None:
+    """Quadrant shares for each system, or lexical means where there are no quadrants, and what was flagged."""
+    from summlens.pipeline.store.selection import EVERYTHING
+
+    _shares(store.report(), store.manifest.has_quadrants)
+    for flag, count in store.queries.most_frequent(EVERYTHING, "flags", len(FLAGS)).items():
         say(f"{count:,} flagged {flag}: {FLAGS[flag]}")
     say(f"Signature: {store.manifest.signature_line}")
+
+
+def _shares(report: dict[str, Any], has_quadrants: bool) -> None:
+    names = NAMES[::-1] if has_quadrants else _LEXICAL_MEANS
+    rows = []
+    for system, row in report["systems"].items():
+        scored = row["means"].get("semantic" if has_quadrants else "lexical", {"n": 0})["n"]
+        shares = [
+            f"{row['quadrants'][name]:.0%}" if name in row["quadrants"] else _mean(row["means"].get(name))
+            for name in names
+        ]
+        rows.append([system, f"{scored:,}", *shares])
+    _table(["system", "n", *names], rows)
+
+
+def report(found: dict[str, Any], has_quadrants: bool) -> None:
+    from summlens.pipeline.store.systems import HEADLINE
+
+    systems = found["systems"]
+    for names in (HEADLINE[:2], HEADLINE[2:5], HEADLINE[5:]):
+        if known := [name for name in names if any(name in row["means"] for row in systems.values())]:
+            form, missing = (".1f", ["missing"]) if "summary_words" in known else (".3f", [])
+            rows = [
+                [
+                    system,
+                    *(_mean(row["means"].get(name), form, interval=True) for name in known),
+                    *(f"{row[m]:,}" for m in missing),
+                ]
+                for system, row in systems.items()
+            ]
+            _table(["system", *known, *missing], rows)
+            say("")
+    _shares(found, has_quadrants)
+    if paired := found.get("comparison"):
+        say(f"\n{paired['second']} less {paired['first']}, on the examples that they share:")
+        own = {name: paired["differences"][name] for name in HEADLINE if name in paired["differences"]}
+        rows = [
+            [name, _mean(d, "+.3f", interval=True), *(f"{d[k]:,}" for k in ("n", "higher", "lower"))]
+            for name, d in own.items()
+        ]
+        _table(["metric", "difference", "n", "higher", "lower"], rows)
+    for line in ["", *found["notes"], "Intervals are 95%.", f"Signature: {found['signature']}"]:
+        say(line)
+
+
+def filtered(result: "Filtered") -> None:
+    sizes = {"before": result.kept + result.dropped, "kept": result.kept, "dropped": result.dropped}
+    rows = [
+        [part, f"{sizes[part]:,}", *("–" if mean is None else f"{mean:.3f}" for mean in means.values())]
+        for part, means in result.means.items()
+    ]
+    _table(["", "examples", *result.means["before"]], rows)
+    for remark in result.remarks:
+        say(remark)

@@ -23,7 +23,9 @@ export function cardNode(card, body, { row, isChosen, isFolded, against, onClaim
     el("button", { class: "icon fold", id: `fold-${card.summary.key}`, "aria-expanded": !isFolded, "aria-label": `Show ${system}`, "data-do": [toggle(["folded"], system)] }));
   const claims = card.links?.evidence.length ? card.summary.claims.map((claim, i, all) => claimButton(claim, all.length > 1 && i + 1, onClaim)) : [];
   const notes = flags.map((flag) => el("span", { class: "flag", "data-tip": facts.meanings[flag] }, flag));
-  const foot = el("div", { class: "claims" }, claims, notes);
+  const { faithful = null, decision, note } = card.summary.label ?? {};
+  const said = [faithful !== null && (faithful ? "faithful" : "unfaithful"), decision, note && `“${note}”`].filter(Boolean).map((text) => el("bdi", { class: "said" }, text));
+  const foot = el("div", { class: "claims" }, claims, notes, said);
   const everyScore = isChosen && el("details", {}, el("summary", {}, "All scores"), el("div", { class: "all-scores" }, scoreList(values, Object.keys(values))));
   return el("article", { class: `card ${quadrant ?? ""} ${isChosen ? "chosen" : ""}`, "data-system": system }, head, isFolded ? [] : [body, foot, everyScore]);
 }

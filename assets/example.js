@@ -4,7 +4,16 @@ import { ask, current, watch } from "./state.js";
 const listeners = [];
 let wanted = null;
 
-export const openExample = { data: null, onChange: (listener) => listeners.push(listener) };
+export const openExample = {
+  data: null,
+  onChange: (listener) => listeners.push(listener),
+  changed: () => listeners.forEach((listener) => listener()),
+  // The open summary, once its example has arrived.
+  get summary() {
+    const { open } = current();
+    return this.data && this.data.row === open?.[0] ? this.data.summaries.find(({ system }) => system === open[1]) : undefined;
+  },
+};
 
 watch(["open", "x", "y", "lines"], async () => {
   const { open, x, y, lines } = current();
@@ -14,6 +23,7 @@ watch(["open", "x", "y", "lines"], async () => {
     const data = open ? await ask("example") : null;
     if (request !== wanted) return;
     openExample.data = data;
+    if (!data) wanted = null;
   }
-  for (const listener of listeners) listener();
+  openExample.changed();
 });

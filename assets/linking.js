@@ -49,7 +49,7 @@ export class Linking {
     return [
       best && line(`Best match “${this.target.textOf(targetOf(best))}”`, best.similarity.toFixed(2)),
       credit && line(`Adds to ${facts.credit} precision`, credit.credit.toFixed(3)),
-      support != null && links.evidence.length > 0 && line("Support", support.toFixed(2)),
+      support != null && links.evidence.length > 0 && !this.root.closest(".blind") && line("Support", support.toFixed(2)),
     ].filter(Boolean);
   }
 

@@ -1,6 +1,8 @@
 // What Dash calls: see _LISTENERS in dashboard/app.py.
 import { startBrushes } from "./brush.js";
 import { startComparison } from "./comparison.js";
+import { startCurating } from "./curate.js";
+import { startLabelling } from "./labelling.js";
 import { startMap } from "./map.js";
 import { change, current, facts, put, report, setProps, startState, watch } from "./state.js";
 import { refreshPlace, startStepper } from "./stepper.js";
@@ -19,6 +21,8 @@ export function start(given) {
   startMap();
   startComparison();
   startStepper();
+  startLabelling();
+  startCurating();
   watch(["search"], ({ search = "" }) => search !== typed && setProps("search", { value: search }));
   startState();
 }
@@ -29,7 +33,7 @@ export function searched(text) {
 }
 
 export function failed({ message, state }) {
-  const stillHolds = Object.entries(state).every(([name, value]) => JSON.stringify(current()[name]) === JSON.stringify(value));
+  const stillHolds = Object.entries(state).every(([name, value]) => name === "drawing" || JSON.stringify(current()[name]) === JSON.stringify(value));
   if (stillHolds) report(message);
 }
 

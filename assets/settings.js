@@ -1,9 +1,9 @@
 // The comparison's toolbar. Its settings are fields of the view, and take effect in the browser alone.
 import { el } from "./dom.js";
 import { LAYERS } from "./layers.js";
-import { change, current, facts, put, toggle } from "./state.js";
+import { change, current, facts, isQueue, put, toggle } from "./state.js";
 
-export const SETTING_FIELDS = ["against", "off", "vectors", "threshold", "top", "grey", "stacked", "folded"];
+export const SETTING_FIELDS = ["queue", "section", "against", "off", "vectors", "threshold", "top", "grey", "stacked", "folded"];
 
 const MODES = { source: "Source", reference: "Reference", diff: "Diff" };
 const MODE_TIPS = {
@@ -18,9 +18,9 @@ export function settings() {
   const number = (value, usual) => (typeof value === "number" ? value : usual);
   const list = (value) => (Array.isArray(value) ? value : []);
   return {
-    against: Object.hasOwn(MODES, view.against) ? view.against : "source",
+    against: Object.hasOwn(MODES, view.against) && !isQueue() ? view.against : "source",
     off: list(view.off),
-    folded: list(view.folded),
+    folded: isQueue() ? [] : list(view.folded),
     vectors: view.vectors === "static" ? "static" : "contextual",
     threshold: number(view.threshold, facts.threshold),
     top: number(view.top, 3),

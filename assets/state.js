@@ -21,7 +21,7 @@ export function watch(fields, callback) {
 
 export function change(changes, { replace = false } = {}) {
   const next = changes.reduce((view, [action, path, value]) => applied(view, action, path, value), state);
-  const ordering = facts.stores["table-state"].filter((name) => !["page", "tab"].includes(name));
+  const ordering = facts.views["table-state"].fields.filter((name) => !["page", "tab", "section"].includes(name));
   if (differ(state, next, ordering)) delete next.page;
   if (differ(state, next, ["x", "y"])) delete next.zoom;
   if (address(next) === address(state)) return;
@@ -67,10 +67,12 @@ export function report(message) {
 }
 
 // Asks one of the routes in dashboard/routes.py about the view. A failure is shown, and gives null.
-export async function ask(route) {
+export async function ask(route, more = {}) {
   try {
-    const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(state) };
-    const answer = await (await fetch(`/api/${route}`, options)).json();
+    const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ ...state, ...more }) };
+    const response = await fetch(`/api/${route}`, options);
+    if (response.headers.has("X-File")) return { ...JSON.parse(response.headers.get("X-File")), content: await response.blob() };
+    const answer = await response.json();
     if (!answer.error) return answer;
     report(answer.error);
   } catch {
@@ -79,8 +81,21 @@ export async function ask(route) {
   return null;
 }
 
+export const section = () => (["systems", "curate"].includes(state.section) ? state.section : "explore");
+
+export const isQueue = () => state.queue === true && section() === "curate";
+
+let drawings = 0;
+
+// Has the server draw one of its views, if that is on the open page. The count makes each request a new one to Dash.
+export function redraw(name) {
+  const view = facts.views[name];
+  if ([null, section()].includes(view.section)) setProps(name, { data: { ...pick(state, view.fields), drawing: ++drawings } });
+}
+
 export function startState() {
-  for (const [store, fields] of Object.entries(facts.stores)) watch(fields, () => setProps(store, { data: pick(state, fields) }));
+  for (const [name, { fields }] of Object.entries(facts.views)) watch(fields, () => redraw(name));
+  watch(["section"], () => (document.body.dataset.section = section()));
   const fromAddress = () => adopt(Object.fromEntries([...new URLSearchParams(location.search)].map(([name, text]) => [name, parsed(text)])));
   addEventListener("popstate", fromAddress);
   addEventListener("click", ({ target }) => {

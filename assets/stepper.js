@@ -6,23 +6,32 @@ const place = el("span", { id: "place" });
 const pile = el("span", { id: "pile" });
 const openRow = el("style");
 let queue = Promise.resolve();
+let isRefreshWaiting = false;
 
 const arrow = (label, text, by) => el("button", { class: "icon", "aria-label": label, "data-tip": `${label} (arrow keys)`, onclick: () => step(by) }, text);
 export const stepper = el("div", { class: "stepper" }, pile, arrow("Previous summary", "‹", -1), place, arrow("Next summary", "›", 1));
 
 // Steps wait for each other, so that quick presses all count.
-function step(by) {
-  queue = queue.then(async () => {
+export function step(by) {
+  return (queue = queue.then(async () => {
     const before = current();
     const answer = await ask(`step/${by}`);
     if (!answer || (!by && before.open !== current().open)) return;
-    if (answer.open && (by || !before.open)) change([put(["open"], answer.open), put(["page"], answer.page || null)], { replace: true });
+    if (answer.open && String(answer.open) !== String(before.open)) change([put(["open"], answer.open), put(["page"], answer.page || null)], { replace: true });
     show(answer);
-    if (by) document.querySelector(rowSelector())?.scrollIntoView({ block: "nearest" });
-  });
+    if (by) document.querySelector(`#table ${rowSelector()}`)?.scrollIntoView({ block: "nearest" });
+  }));
 }
 
-export const refreshPlace = () => step(0);
+// A slider asks many times a second; only the latest of those that wait is worth asking.
+export function refreshPlace() {
+  if (isRefreshWaiting) return;
+  isRefreshWaiting = true;
+  queue.then(() => {
+    isRefreshWaiting = false;
+    step(0);
+  });
+}
 
 function show({ total, place: at, pile: found }) {
   const all = total.toLocaleString("en");
@@ -39,7 +48,7 @@ function rowSelector() {
 export function startStepper() {
   document.head.append(openRow);
   watch(["open"], () => (openRow.textContent = `${rowSelector()} { background: var(--chosen); }`));
-  watch(["open", "sort", "descending", ...facts.stores["filters-state"]], refreshPlace);
+  watch(["open", "sort", "descending", "queue", ...["paired-state", "cutting-state"].flatMap((name) => facts.views[name].fields)], refreshPlace);
   addEventListener("keydown", (event) => {
     const vertical = event.target.closest("#table") ? { ArrowUp: -1, ArrowDown: 1 } : {};
     const by = { ArrowLeft: -1, ArrowRight: 1, ...vertical }[event.key];

@@ -1,11 +1,14 @@
 // Follows the system's theme until the user picks one.
 import { byId } from "./dom.js";
 
+const system = matchMedia("(prefers-color-scheme: dark)");
+
+export const systemTheme = () => (system.matches ? "dark" : "light");
+
 export function startTheme() {
-  const system = matchMedia("(prefers-color-scheme: dark)");
   const root = document.documentElement;
   const apply = () => {
-    root.dataset.theme = localStorage.getItem("theme") ?? (system.matches ? "dark" : "light");
+    root.dataset.theme = localStorage.getItem("theme") ?? systemTheme();
     dispatchEvent(new Event("themechange"));
   };
   system.addEventListener("change", apply);

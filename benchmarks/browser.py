@@ -50,7 +50,8 @@ class Explorer:
         self.page.evaluate(
             f"""async () => {{
                 const frame = () => new Promise(requestAnimationFrame);
-                const busy = () => !{_PLOT}?.layout?.meta || dash_stores[0].getState().isLoading;
+                const isBlank = () => document.body.dataset.section === "explore" && !{_PLOT}?.layout?.meta;
+                const busy = () => isBlank() || dash_stores[0].getState().isLoading;
                 for (let calm = 0; calm < 3; await frame()) calm = busy() ? 0 : calm + 1;
             }}"""
         )

@@ -39,7 +39,8 @@ _WATCH = """([event, probe]) => {
     const read = () => eval(probe);
     const before = read();
     window.timing = new Promise(resolve => addEventListener(event, async ({ timeStamp }) => {
-        while (!read() || read() === before || (probe.includes('plotly') && dash_stores[0].getState().isLoading)) await frame();
+        const isLoading = () => probe.includes('plotly') && dash_stores[0].getState().isLoading;
+        while (!read() || read() === before || isLoading()) await frame();
         await frame();
         resolve(performance.now() - timeStamp);
     }, { once: true, capture: true }));

@@ -21,7 +21,7 @@ from benchmarks.tables import print_table
 from summlens.pipeline.presets import choose_models
 from summlens.pipeline.quadrants import LINE, NAMES
 from summlens.pipeline.scorer import Scorer
-from summlens.pipeline.support.calibration import CALIBRATIONS
+from summlens.pipeline.support.calibration import CALIBRATIONS, UNCALIBRATED
 from summlens.pipeline.support.signals import Values
 
 Outcomes = Sequence[Outcome]
@@ -163,6 +163,8 @@ def main(
     save: Annotated[bool, typer.Option(help="Fit on every set, and ship the result.")] = False,
 ) -> None:
     scorer = Scorer(choose_models(preset, "en"), "en", spacy_model)
+    if scorer.models and not shipped:
+        scorer.models.calibration = UNCALIBRATED  # only the signals are needed, and they may have changed since the fit
     scored = {path.stem: score_documents(scorer, read_documents(path)) for path in sorted(folder.glob("*.jsonl"))}
 
     def left_out(outcomes: list[Outcome]) -> list[Outcome]:

@@ -1,1 +1,1 @@
-"""The Explore page. It reads through the store's queries, and keeps no state of its own: the URL holds the view."""
+"""The dashboard. It reads through the store's queries, and keeps no state of its own: the URL holds the view."""

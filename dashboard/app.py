@@ -8,16 +8,25 @@ from dash import Dash, Input, Output, State, no_update, set_props
 from dash.exceptions import PreventUpdate
 from flask import Flask, Response, abort, request
 
-from summlens.dashboard import abstractiveness, controls, facets, filters, histograms, scatter, table
+from summlens.dashboard import filters
+from summlens.dashboard.curate import checking, cutting
+from summlens.dashboard.explore import abstractiveness, controls, facets, histograms, scatter, table
 from summlens.dashboard.page import page
 from summlens.dashboard.palette import css_variables
 from summlens.dashboard.routes import routes
+from summlens.dashboard.systems import everyone, paired
 from summlens.dashboard.view import parse_view
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.store.queries import Queries
 
 # A view is a module with the FIELDS of the URL that it reads, the OUTPUTS that it fills, and `render`.
-VIEWS = (scatter, filters, controls, histograms, table, abstractiveness, facets)
+# It is drawn only while its page is the open one; the filters are on every page.
+VIEWS: dict[ModuleType, str | None] = {
+    **dict.fromkeys([scatter, controls, histograms, table, abstractiveness, facets], "explore"),
+    **dict.fromkeys([everyone, paired], "systems"),
+    **dict.fromkeys([cutting, checking], "curate"),
+    filters: None,
+}
 
 # The functions of main.js, and what they hear of.
 _LISTENERS: dict[str, list[Input | State]] = {
@@ -41,7 +50,6 @@ _INDEX = """<!DOCTYPE html>
 
 
 def create_app(queries: Queries) -> Dash:
-    manifest = queries.index.store.manifest
     app = Dash(
         __name__,
         assets_folder=str(files("summlens.assets")),
@@ -54,7 +62,8 @@ def create_app(queries: Queries) -> Dash:
         enable_mcp=False,
         add_log_handler=False,
     )
-    app.layout = page(manifest, {_store_of(view): view.FIELDS for view in VIEWS})
+    views = {_store_of(view): {"section": own, "fields": (*view.FIELDS, "section")} for view, own in VIEWS.items()}
+    app.layout = page(queries.index.store, views)
     app.server.register_blueprint(routes(queries))
     for view in VIEWS:
         _register(app, view, queries)
@@ -91,7 +100,10 @@ def _follow_scoring(app: Dash, queries: Queries) -> None:
 
     @app.callback(*outputs, Input("poll", "n_intervals"), State("shards", "data"))
     def poll(ticks: int | None, known: int | None) -> tuple[Any, str, bool]:
-        done, total = store.examples_done(), store.manifest.examples
+        try:
+            done, total = store.examples_done(), store.manifest.examples
+        except SummLensError as error:
+            return no_update, str(error), True
         if done == total and not ticks:
             return no_update, "", True
         progress = f"{done:,} of {total:,} scored so far" if done < total else ""

@@ -10,16 +10,22 @@ from summlens.pipeline.store.queries import Bins, Counts
 
 Figure = dict[str, Any]
 
+LEGEND_ABOVE: Figure = {
+    "showlegend": True,
+    "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+    "margin": {"l": 48, "r": 14, "t": 28, "b": 38},
+}
+
 
 def plain(text: str) -> str:
     """Plotly reads its labels as a kind of HTML."""
     return html.escape(text, quote=False)
 
 
-def axis(name: str, low: float, high: float, *, grid: bool = True) -> Figure:
+def axis(name: str, low: float | None = None, high: float | None = None, *, grid: bool = True) -> Figure:
     return {
         "title": {"text": plain(name), "standoff": 4},
-        "range": [low, high],
+        "range": None if low is None else [low, high],
         "showgrid": grid,
         "gridcolor": translucent(NEUTRAL.colour, 0.18),
         "zeroline": False,

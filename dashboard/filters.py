@@ -10,27 +10,27 @@ from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import Change, button, counted, number, put, title, toggle
 from summlens.pipeline.quadrants import QUADRANTS
 from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import EVERYTHING, Selection
+from summlens.pipeline.store.selection import EVERYTHING, FILTERS, Selection
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = ("system-picker.children", "quadrant-chips.children", "active-filters.children", "selected-count.children")
 
-CLEAR_ALL = [put(field) for field in SELECTION_FIELDS if field not in ("x", "y", "lines", "search_in")]
+CLEAR_ALL = [put(field) for field in FILTERS]
 
 
 def render(view: View, queries: Queries) -> tuple[list[Component], list[Component], list[Component], list[Any]]:
     selection, manifest = view.selection, queries.index.store.manifest
-    systems = [button("All systems", put("systems"), pressed=not selection.systems)]
-    systems += [
-        button(html.Bdi(system), toggle("systems", value=system), pressed=system in selection.systems)
-        for system in manifest.systems
-    ]
+    is_single = view.look.section == "curate"  # a cut goes by one system's summaries
+    systems = [] if is_single else [button("All systems", put("systems"), pressed=not selection.systems)]
+    for system in manifest.systems:
+        change = put("systems", value=[system]) if is_single else toggle("systems", value=system)
+        systems.append(button(html.Bdi(system), change, pressed=system in selection.systems))
     active = [
         button([html.Bdi(text), html.Span("×")], change, kind="chip active", label=f"Remove: {text}")
         for text, change in _in_force(selection)
     ]
-    if active or selection.systems or selection.quadrants:
-        active.append(button("Clear all", *CLEAR_ALL, kind="link"))
+    if (selection.without("systems") if is_single else selection).filters_anything:
+        active.append(button("Clear all", *(c for c in CLEAR_ALL if not is_single or c != put("systems")), kind="link"))
     count = [html.B(f"{queries.count(selection):,}"), f" of {queries.count(EVERYTHING):,} summaries"]
     return systems, _quadrant_chips(selection, queries) if manifest.has_quadrants else [], active, count
 
@@ -63,6 +63,9 @@ def _in_force(s: Selection) -> Iterator[tuple[str, Change]]:
         yield f"{title(name)}: {', '.join(value or '(none)' for value in values)}", put("facets", name)
     for flag in s.flags:
         yield flag, toggle("flags", value=flag)
+    if s.transition:
+        sides = zip(s.transition.systems, s.transition.quadrants, strict=True)
+        yield " → ".join(f"{system} {quadrant}" for system, quadrant in sides), put("transition")
     if s.polygon:
         yield "lasso", put("polygon")
     for field, lead in (

@@ -5,19 +5,20 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from summlens.dashboard import figures
-from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, meaning
+from summlens.dashboard import sections
+from summlens.dashboard.widgets import attributes, button, meaning, put
 from summlens.pipeline.flags import FLAGS
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.quadrants import QUADRANTS
 from summlens.pipeline.store.manifest import Manifest
+from summlens.pipeline.store.store import Store
 
 POLL_MILLISECONDS = 1500
 
 
-def page(manifest: Manifest, fields_by_store: dict[str, tuple[str, ...]]) -> Component:
-    facts = {
-        "stores": fields_by_store,
+def facts(manifest: Manifest) -> dict[str, Any]:
+    """What the scripts need to know of a store."""
+    return {
         "systems": manifest.systems,
         "meanings": {name: meaning(name) for name in METRICS} | FLAGS | {q.name: f"It {q.meaning}." for q in QUADRANTS},
         "counts": [name for name, metric in METRICS.items() if metric.is_count],
@@ -26,15 +27,25 @@ def page(manifest: Manifest, fields_by_store: dict[str, tuple[str, ...]]) -> Com
         "hasVectors": bool(manifest.models),
         "hasSupport": manifest.has_quadrants,
     }
-    stores = [dcc.Store(name) for name in (*fields_by_store, "shards", "failure")]
+
+
+def about(manifest: Manifest) -> str:
+    systems = f"{len(manifest.systems)} system{'s' * (len(manifest.systems) != 1)}"
+    return f"{manifest.examples:,} example{'s' * (manifest.examples != 1)}, {systems}, {manifest.preset} preset"
+
+
+def page(store: Store, views: dict[str, dict[str, Any]]) -> Component:
+    """`views` has, by the name of each view's state, its section and the fields that it reads."""
+    manifest = store.manifest
+    comparison = html.Section(id="comparison", className="comparison", **attributes(aria_label="Comparison"))
     return html.Div(
         [
             _header(manifest),
             _filter_bar(manifest),
             html.Div(id="problem", role="alert"),
-            html.Main([_overview(), html.Section(id="comparison", **attributes(aria_label="Comparison"))]),
-            *stores,
-            dcc.Store("facts", data=facts),
+            html.Main([sections.explore(), sections.systems(store), sections.curate(store), comparison]),
+            *(dcc.Store(name) for name in (*views, "shards", "failure")),
+            dcc.Store("facts", data=facts(manifest) | {"views": views}),
             dcc.Interval("poll", interval=POLL_MILLISECONDS),
         ],
         id="page",
@@ -42,14 +53,17 @@ def page(manifest: Manifest, fields_by_store: dict[str, tuple[str, ...]]) -> Com
 
 
 def _header(manifest: Manifest) -> Component:
-    systems = f"{len(manifest.systems)} system{'s' * (len(manifest.systems) != 1)}"
-    about = f"{manifest.examples:,} example{'s' * (manifest.examples != 1)}, {systems}, {manifest.preset} preset"
-    made_with = f"Models: {', '.join(manifest.models) or 'none'}. Signature: {manifest.signature_line}"
+    made_with = (
+        f"{about(manifest)}. Models: {', '.join(manifest.models) or 'none'}. Signature: {manifest.signature_line}"
+    )
+    links = [
+        button(name.title(), put("section", value=name), kind=f"to-{name}") for name in ("explore", "systems", "curate")
+    ]
     return html.Header(
         [
             html.H1([html.I(className="logo"), "SummLens"]),
-            html.Bdi(manifest.name, className="dataset"),
-            html.Span(about, className="about", tabIndex=0, **attributes(data_tip=made_with)),
+            html.Bdi(manifest.name, className="dataset", tabIndex=0, **attributes(data_tip=made_with)),
+            html.Nav(links),
             html.Span(id="progress", role="status"),
             html.Div(id="active-filters", className="chips"),
             _search(),
@@ -78,29 +92,4 @@ def _filter_bar(manifest: Manifest) -> Component:
     ]
     return html.Section(
         [*groups, *(html.P(note, className="note") for note in notes)], id="filters", **attributes(aria_label="Filters")
-    )
-
-
-def _overview() -> Component:
-    hidden = {"visible": False}
-    blank: Any = {"data": [], "layout": figures.layout(hidden, hidden)}
-    graph = dcc.Graph(
-        "quadrant-scatter",
-        figure=blank,
-        config=GRAPH_CONFIG | {"doubleClick": False},
-        responsive=True,
-        clear_on_unhover=True,
-    )
-    panels = [html.Div(id=name) for name in ("table", "abstractiveness", "facets")]
-    return html.Section(
-        [
-            html.Div(id="scatter-controls"),
-            html.Div([graph, html.Div(id="scatter-overlay")], id="map"),
-            html.Div(id="scatter-caption"),
-            html.Div(id="histograms"),
-            html.Div([html.Div(id="tabs"), html.Div(id="pager")], id="tab-bar"),
-            html.Div(panels, id="panels"),
-        ],
-        id="overview",
-        **attributes(aria_label="Overview"),
     )

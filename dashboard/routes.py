@@ -1,18 +1,46 @@
-"""JSON for what must not wait for Dash's renderer: previews, the comparison, and stepping through the selection."""
+"""JSON for what must not wait for Dash's renderer: previews, the comparison, steps, labels and exports."""
 
+from dataclasses import replace
 from typing import Any
 
-from flask import Blueprint, request
+import numpy as np
+from flask import Blueprint, Response, request
+from pydantic import ValidationError
 
-from summlens.dashboard.table import PAGE_SIZE, place_of
+from summlens.dashboard.curate import cutting
+from summlens.dashboard.curate.downloads import download
+from summlens.dashboard.explore import table
+from summlens.dashboard.systems import paired
 from summlens.dashboard.view import View, parse_view
+from summlens.pipeline.curate.formats import WRITERS
+from summlens.pipeline.curate.labels import Label
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.store.selection import EVERYTHING, Selection
 
 Json = dict[str, Any]
 
 _PREVIEW = 400
+_ORDERS = {
+    "explore": table.order,
+    "systems": paired.order,
+    "curate": cutting.order,
+}  # the keys that each page steps through
+
+
+def example_json(queries: Queries, selection: Selection, row: int, system: str) -> Json:
+    index = queries.index
+    index.store.manifest.place_of(system)
+    found, labels = index.store.example(row), index.store.labels.current()
+    keys = [index.key(row, own["system"]) for own in found["summaries"]]
+    scores = queries.rows(selection, keys, list(dict.fromkeys([*METRICS, selection.x, selection.y])))
+    found["summaries"] = [
+        own | score | {"label": labels.get(score["fingerprint"], Label()).model_dump()}
+        for own, score in zip(found["summaries"], scores, strict=True)
+    ]
+    del found["record"]
+    return found
 
 
 def routes(queries: Queries) -> Blueprint:
@@ -20,9 +48,22 @@ def routes(queries: Queries) -> Blueprint:
     api = Blueprint("api", __name__, url_prefix="/api")
     index = queries.index
 
-    def view() -> View:
+    def body() -> Json:
         state = request.get_json()
-        return parse_view(state if isinstance(state, dict) else {}, index.store.manifest)
+        return state if isinstance(state, dict) else {}
+
+    def view() -> View:
+        return parse_view(body(), index.store.manifest)
+
+    def opened() -> tuple[int, str]:
+        if (own := view().look.open) is None:
+            raise SummLensError("No example is open.")
+        return own
+
+    def summary_at(selection: Selection, key: int) -> Json:
+        for row in queries.rows(selection, [key], [selection.x, selection.y]):
+            return row
+        raise SummLensError("That summary is not in this store.")
 
     @api.errorhandler(SummLensError)
     def refuse(error: SummLensError) -> Json:
@@ -30,47 +71,55 @@ def routes(queries: Queries) -> Blueprint:
 
     @api.post("/preview/<int(max=2147483647):key>")
     def preview(key: int) -> Json:
-        selection = view().selection
-        rows = queries.rows(selection, [key], [selection.x, selection.y])
-        if not rows:
-            raise SummLensError("That summary is not in this store.")
-        summary = rows[0]["summary"] or ""
-        return rows[0] | {"summary": summary[:_PREVIEW] + "…" * (len(summary) > _PREVIEW)}
+        row = summary_at(view().selection, key)
+        summary = row["summary"] or ""
+        return row | {"summary": summary[:_PREVIEW] + "…" * (len(summary) > _PREVIEW)}
 
     @api.post("/example")
     def example() -> Json:
-        current = view()
-        if not current.look.open:
-            raise SummLensError("No example is open.")
-        row, system = current.look.open
-        index.key(row, system)
-        found = index.store.example(row)
-        keys = [index.key(row, own["system"]) for own in found["summaries"]]
-        names = list(dict.fromkeys([*METRICS, current.selection.x, current.selection.y]))
-        scores = queries.rows(current.selection, keys, names)
-        found["summaries"] = [own | score for own, score in zip(found["summaries"], scores, strict=True)]
-        del found["record"]
-        return found
+        return example_json(queries, view().selection, *opened())
+
+    @api.post("/label")
+    def label() -> Json:
+        """Saves the fields in `label` on the open summary, and gives its whole label from before and after."""
+        row, labels = summary_at(EVERYTHING, index.key(*opened())), index.store.labels
+        try:
+            change = Label.model_validate(body().get("label"))
+        except ValidationError:
+            raise SummLensError("That is no label.") from None
+        before = labels.current().get(row["fingerprint"], Label()).model_dump()
+        labels.change([(row, change)])
+        return {"before": before, "after": before | change.model_dump(exclude_unset=True)}
+
+    @api.post(f"/export/<any(kept, dropped, recipe, labels):part>/<any({', '.join(WRITERS)}):ending>")
+    def export(part: str, ending: str) -> Response:
+        return download(parse_view(body() | {"section": "curate"}, index.store.manifest), queries, part, ending)
 
     @api.post("/step/<int(signed=True):by>")
     def step(by: int) -> Json:
         """Where the open summary stands in the selection, after moving by so many. From outside, it is the first."""
         current = view()
-        keys, place = place_of(current, queries)
-        if place is not None:
-            place = min(max(place + by, 0), len(keys) - 1)
+        if current.look.section == "curate" and current.look.open:  # only the cut's own system has a say in it
+            own = current.look.open[0], current.selection.systems[0]
+            current = replace(current, look=current.look.model_copy(update={"open": own}))
+        keys = _ORDERS[current.look.section](current, queries)
+        place = None
+        if current.look.open and len(places := np.flatnonzero(keys == index.key(*current.look.open))):
+            place = min(max(int(places[0]) + by, 0), len(keys) - 1)
         elif len(keys) and (by or not current.look.open):
             place = 0
         if place is None:
-            return {"total": len(keys), "place": None}
+            return {"total": len(keys), "place": None, "open": current.look.open}
         key = int(keys[place])
-        found = {"open": index.row_and_system(key), "place": place, "page": place // PAGE_SIZE}
-        return found | {"total": len(keys), "pile": _pile(current, key)}
+        found = {"open": index.row_and_system(key), "place": place, "total": len(keys)}
+        if current.look.section == "explore":
+            found |= {"page": place // table.PAGE_SIZE, "pile": _pile(current, key)}
+        return found
 
     def _pile(current: View, key: int) -> Json | None:
         """The summaries that lie on the very same point, where a click can reach only one."""
         selection = current.selection
-        point = queries.rows(selection, [key], [selection.x, selection.y])[0]["values"]
+        point = summary_at(selection, key)["values"]
         if None in point.values():
             return None
         for name, value in point.items():

@@ -5,15 +5,20 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
+from summlens.pipeline.curate.recipe import default_system
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.store.manifest import Manifest
 from summlens.pipeline.store.selection import Selection, Strict
 
 SELECTION_FIELDS = tuple(Selection.model_fields)
+CUT_FIELDS = (*SELECTION_FIELDS, "filtered", "drop_flags", "share", "balanced")
 
 
 class Look(Strict):
     """How the selection is shown."""
+
+    section: Literal["explore", "systems", "curate"] = "explore"
+    open: tuple[int, str] | None = None  # a row and a system
 
     colour: str = "quadrant"
     tool: Literal["lasso", "select", "zoom"] = "lasso"
@@ -22,7 +27,17 @@ class Look(Strict):
     sort: str | None = None
     descending: bool = False
     page: int = Field(0, ge=0)
-    open: tuple[int, str] | None = None  # a row and a system
+
+    first: str | None = None
+    second: str | None = None
+    metric: str | None = None
+    slice: str | None = None
+
+    filtered: Literal["keep", "drop"] = "keep"  # what becomes of the examples that pass the selection
+    drop_flags: tuple[str, ...] = ()
+    share: float = Field(100, ge=0, le=100)
+    balanced: bool = False
+    queue: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,4 +57,8 @@ def parse_view(state: dict[str, Any], manifest: Manifest) -> View:
         raise SummLensError(f"The address has a bad value for {fault['loc'][0]}: {fault['msg']}.") from None
     if look.zoom and not (look.zoom[0] < look.zoom[1] and look.zoom[2] < look.zoom[3]):
         raise SummLensError("The address has a bad value for zoom: it encloses nothing.")
+    for system in (*selection.systems, *filter(None, [look.first, look.second])):
+        manifest.place_of(system)
+    if look.section == "curate":
+        selection = selection.model_copy(update={"systems": selection.systems[:1] or (default_system(manifest),)})
     return View(selection, look)

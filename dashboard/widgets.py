@@ -9,11 +9,19 @@ from dash.development.base_component import Component
 
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.store.index import OWN
+from summlens.pipeline.store.systems import Estimate
 
 Change = tuple[str, list[str], object]
 
 # Plotly would otherwise offer to send the chart to its cloud.
-GRAPH_CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "displaylogo": False, "showTips": False}
+GRAPH_CONFIG: Any = {
+    "displayModeBar": False,
+    "showSendToCloud": False,
+    "displaylogo": False,
+    "showTips": False,
+    "doubleClick": False,
+}
+_PREVIEW = 160
 
 
 def put(*path: str, value: object = None) -> Change:
@@ -72,6 +80,31 @@ def number(value: float | None) -> str:
     if value is None:
         return "–"
     return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 100 else f"{value:.2f}"
+
+
+def interval(estimate: Estimate | None, *, signed: bool = False) -> list[Any]:
+    if estimate is None:
+        return ["–"]
+    size = max(abs(value or 0) for value in (estimate.mean, estimate.low, estimate.high))
+    form = "+" * signed + (".3f" if size <= 1 else ",.1f")
+    ends = (
+        []
+        if estimate.low is None
+        else [html.Small(f"{estimate.low:{form}} to {estimate.high:{form}}".replace("0.", ".", 2 * (size < 1)))]
+    )
+    return [f"{estimate.mean:{form}}", *ends]
+
+
+def opening_row(row: dict[str, Any], *, with_system: bool = False) -> Component:
+    """A table's row that opens its summary. One component a cell: their number is what a redraw costs."""
+    cells = [
+        html.Td(row["id"], className=f"marked {row['quadrant'] or ''}", title=f"{row['id']} {row['quadrant'] or ''}"),
+        *[html.Td(row["system"])] * with_system,
+        html.Td((row["summary"] or "").strip()[:_PREVIEW] or "(no summary)", dir="auto"),
+        *(html.Td(number(value), className="number") for value in row["values"].values()),
+    ]
+    opens = [put("open", value=(row["row"], row["system"]))]
+    return html.Tr(cells, tabIndex=0, **attributes(data_do=opens, data_key=row["key"]))
 
 
 def note(text: str, *more: Component) -> Component:

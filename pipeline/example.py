@@ -1,4 +1,5 @@
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
 
 REFERENCE = "reference"
 
@@ -14,6 +15,12 @@ class Example:
     references: list[str]
     metadata: dict[str, str | None]
     record: str  # the row exactly as it was given
+    flags: dict[str, list[str]] = field(default_factory=dict)  # by system: those that span rows
+
+    def fingerprint(self, system: str) -> int:
+        """Labels hang on this, so it must never change."""
+        parts = (self.id, system, self.document or "", self.summaries[system] or "")
+        return int.from_bytes(hashlib.sha256("\0".join(parts).encode()).digest()[:8], signed=True)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from summlens.pipeline.align.facts import Fact, name_facts, quantity_facts
 from summlens.pipeline.align.lexical import LexicalAlignment
 from summlens.pipeline.align.pieces import PieceAlignment, PieceVectors, align_pieces
@@ -12,6 +14,8 @@ from summlens.pipeline.metrics.rouge import RougeText
 from summlens.pipeline.presets import PaperModel
 from summlens.pipeline.support.verdicts import Support
 from summlens.pipeline.text.text import Bools, Floats, Text
+
+_ENOUGH_WORDS, _FEW_SHARED, _OTHER_TOPIC = 5, 0.15, 0.25
 
 
 @dataclass(eq=False)
@@ -84,6 +88,20 @@ class Comparison:
     @cached_property
     def facts(self) -> list[Fact]:
         return [*self.quantities, *(self.names or [])]
+
+    @property
+    def seems_unrelated(self) -> bool:
+        """Few shared words, and where there are vectors, another topic too."""
+        content = self.summary.text.content
+        if len(content) < _ENOUGH_WORDS:
+            return False
+        shared = 1 - self.lexical.is_novel[content].mean()
+        if self.summary.vectors is None or self.target.vectors is None:
+            return bool(shared <= _FEW_SHARED)
+        own, theirs = self.summary.vectors.mean(axis=0), self.target.vectors.mean(axis=0)
+        return bool(
+            shared <= 2 * _FEW_SHARED and own @ theirs < _OTHER_TOPIC * np.sqrt((own @ own) * (theirs @ theirs))
+        )
 
     @cached_property
     def is_novel(self) -> Bools:

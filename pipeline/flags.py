@@ -4,5 +4,10 @@ FLAGS = {
     "empty_summary": "The summary is missing or has no word, so it has no scores.",
     "empty_source": "The source is missing or has no word, so only the reference metrics are given.",
     "longer_than_source": "The summary has more words than its source.",
+    "wrong_source": "The summary has so little in common with its source that it probably belongs to another.",
+    "duplicate_source": "An earlier example has the same source, apart from case and spacing.",
+    "duplicate_summary": "This system gave the same summary for an earlier example.",
+    "duplicate_id": "An earlier example has the same id.",
+    "boilerplate": "The summary has a sentence that stands in summaries of three or more different sources.",
     "not_english": "The summary or its source is not English, so the English models did not score it.",
 }

@@ -6,7 +6,7 @@ LINE = 0.5  # fixed, never a dataset's median, so that a quadrant means the same
 
 # The measures that can stand on each axis with the quadrants' names still true, and where their lines start.
 COPYING = {"lexical": LINE, "coverage": 0.85}
-SUPPORT = {"semantic": LINE, "similarity": 0.75}
+SUPPORT = {"semantic": LINE, "similarity": 0.8}
 
 
 @dataclass(frozen=True)

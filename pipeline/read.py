@@ -2,18 +2,24 @@
 
 import hashlib
 import json
+import os
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE, Example, Metadata
+from summlens.pipeline.repeats import Repeats
 
 _PREFIX = "summary:"
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE](?:-[0-9]+|\+?[0-9]{1,2}))?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -34,10 +40,20 @@ class Input:
     sizes: list[tuple[int, int]]  # of each example: the characters of its source, and of its summaries
     fingerprint: str
     metadata: list[Metadata]
+    repeats: dict[str, NDArray[np.bool_]]
+    hashes: Sequence[int]  # of each record, to notice a file that changes under a run
+    has_more: bool  # a limit left rows unread
 
     def __iter__(self) -> Iterator[Example]:
-        for row, (line, record, values) in enumerate(islice(_records(self.path), len(self.sizes))):
-            yield _example(row, f"{self.path}, line {line}", record, values, self.columns)
+        records = _records(self.path)
+        for row, expected in enumerate(self.hashes):
+            line, record, values = next(records, (0, "", {}))
+            if hash(record) != expected:
+                raise SummLensError(f"{self.path} changed while it was being scored. Run again, with --rescore.")
+            example = _example(row, f"{self.path}, line {line}", record, values, self.columns)
+            for place, system in enumerate(example.summaries):
+                example.flags[system] = [flag for flag, table in self.repeats.items() if table[row, place]]
+            yield example
 
 
 def read(
@@ -50,23 +66,48 @@ def read(
     limit: int | None = None,
 ) -> Input:
     """Goes through the whole file first, so that a fault on its last line is named before the long work starts."""
+    if path.exists() and not path.is_file():
+        raise SummLensError(f"{path} is a folder or a pipe. Give a JSONL file: it is read more than once.")
     names: dict[str, None] = {}
-    digest = hashlib.sha256()
-    for _, record, values in islice(_records(path), limit):
+    for _, _, values in islice(_records(path), limit):
         names |= dict.fromkeys(values)
-        digest.update(record.encode() + b"\n")
     if not names:
         raise SummLensError(f"{path} holds no examples.")
     columns = _choose_columns(path, list(names), document, reference, summaries, id)
-    sizes = []
+    sizes, hashes = [], array("q")
     surveys = {name: _Survey() for name in columns.metadata}
-    for line, record, values in islice(_records(path), limit):
-        example = _example(0, f"{path}, line {line}", record, values, columns)
+    repeats = Repeats(list(columns.summaries))
+    for row, (line, record, values) in enumerate(islice(_records(path), limit)):
+        example = _example(row, f"{path}, line {line}", record, values, columns)
         sizes.append((len(example.document or ""), sum(len(text or "") for text in example.summaries.values())))
+        repeats.add(example)
+        hashes.append(hash(record))
         for name, value in example.metadata.items():
             surveys[name].add(value)
     metadata = [Metadata(name, bool(s.values) and s.numeric, bool(s.values) and s.few) for name, s in surveys.items()]
-    return Input(path, columns, sizes, digest.hexdigest()[:16], metadata)
+    has_more = limit is not None and any(islice(_lines(path), limit, None))
+    fingerprint, flags = _fingerprint(path, len(sizes)), repeats.flags(len(sizes))
+    return Input(path, columns, sizes, fingerprint, metadata, flags, hashes, has_more)
+
+
+def has_fingerprint(path: Path, fingerprint: str, examples: int) -> bool:
+    """Whether a file is, or starts with, the input of a store, wherever that has moved."""
+    try:
+        return _fingerprint(path, examples) == fingerprint
+    except SummLensError:
+        return False
+
+
+def place_of(path: Path) -> str:
+    """Knows a path again without saying it, since a store may be passed on."""
+    return hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:16]
+
+
+def _fingerprint(path: Path, examples: int) -> str:
+    digest = hashlib.sha256()
+    for _, record in islice(_lines(path), examples):
+        digest.update(record.encode() + b"\n")
+    return digest.hexdigest()[:16]
 
 
 class _Survey:
@@ -89,11 +130,15 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambd
 
 
 def _records(path: Path) -> Iterator[tuple[int, str, dict[str, Any]]]:
+    return ((number, record, _parse(record, f"{path}, line {number}")) for number, record in _lines(path))
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
     try:
         with path.open(encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, 1):
                 if record := line.strip():
-                    yield number, record, _parse(record, f"{path}, line {number}")
+                    yield number, record
     except FileNotFoundError:
         raise SummLensError(f"There is no file {path}.") from None
     except OSError as error:
@@ -162,7 +207,7 @@ def _example(row: int, place: str, record: str, values: dict[str, Any], columns:
     summaries = {system: joined(column) for system, column in columns.summaries.items()}
     references = texts(columns.summaries[REFERENCE]) if REFERENCE in summaries else []
     if references:
-        summaries[REFERENCE] = references[0]
+        summaries[REFERENCE] = next(filter(str.strip, references), references[0])
     name = joined(columns.id) if columns.id else None
     metadata = {column: _cell(values.get(column)) for column in columns.metadata}
     return Example(row, name or str(row), joined(columns.document), summaries, references, metadata, record)

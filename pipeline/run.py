@@ -1,28 +1,25 @@
 """Scores an input into a store, shard by shard."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
-from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import Example
 from summlens.pipeline.presets import choose_models
-from summlens.pipeline.read import Input
+from summlens.pipeline.read import Input, place_of
 from summlens.pipeline.scorer import Scorer
-from summlens.pipeline.store.manifest import MANIFEST, Manifest, finished_shards, load_manifest
+from summlens.pipeline.store.folder import check_folder, claim_folder, writing
+from summlens.pipeline.store.manifest import Manifest, finished_shards
 from summlens.pipeline.store.store import Store
 from summlens.pipeline.store.tables import Tables, tabulate, write_shard
 from summlens.pipeline.text.analyser import has_tokenizer
 from summlens.pipeline.text.language import main_language
 
-_LOCK = ".lock"
 _SUMMARY_WORK = 8  # a summary's character costs this many of a source's, since each claim is checked
 _GROUPS_A_SHARD = 32
 _RAMP = 5  # the first shards are halved up to this many times, so that the first results come soon
@@ -42,7 +39,7 @@ class Run:
         """Scores the shards that are missing. `advance` hears of every few examples."""
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         pool = ThreadPoolExecutor(min(cores, _MAX_THREADS) if self.scorer.models else 1)
-        with _writing(self.store.folder), threadpool_limits(1):
+        with writing(self.store.folder), threadpool_limits(1):
             examples, done = iter(self.source), set(finished_shards(self.store.folder))
             try:
                 for shard in range(len(self.store.manifest.shards)):
@@ -71,13 +68,11 @@ def start(
     encoder: str | None = None,
     checker: str | None = None,
     spacy_model: str | None = None,
+    rescore: bool = False,
 ) -> Run:
     """Loads the models, and makes the store or takes up an earlier run of the same input and settings."""
-    if (folder / MANIFEST).exists():
-        load_manifest(folder)  # another program's manifest is refused before anything is written beside it
-    elif folder.exists() and (folder.is_file() or _holds_files(folder)):
-        raise SummLensError(f"{folder} exists and is not a store. Give -o a new or empty folder.")
-    notes = []
+    check_folder(folder)
+    notes = [f"Only the first {len(source.sizes):,} examples of the input were read."] * source.has_more
     if language is None:
         sample = (e.document or next(filter(None, e.summaries.values()), "") for e in islice(source, 200))
         language = main_language(filter(None, sample))
@@ -101,6 +96,8 @@ def start(
     manifest = Manifest(
         name=source.path.stem,
         input=source.fingerprint,
+        input_place=place_of(source.path),
+        has_more=source.has_more,
         columns={role: column for role, column in roles.items() if column},
         metadata=source.metadata,
         systems=list(columns.summaries),
@@ -112,42 +109,8 @@ def start(
         agreement=calibration.agreement if calibration else {},
         notes=notes,
     )
-    with _writing(folder):
-        if (folder / MANIFEST).exists():
-            _check_same_run(load_manifest(folder), manifest, folder)
-        else:
-            manifest.save(folder)
+    claim_folder(folder, manifest, rescore=rescore)
     return Run(source, scorer, Store(folder), min(models.shard_work // _GROUPS_A_SHARD, 100_000))
-
-
-def _holds_files(folder: Path) -> bool:
-    return any(path.name != _LOCK for path in folder.iterdir())
-
-
-def _check_same_run(earlier: Manifest, wanted: Manifest, folder: Path) -> None:
-    if (earlier.input, earlier.columns) != (wanted.input, wanted.columns):
-        difference = "of other rows or columns"
-    elif earlier.signature != wanted.signature:
-        keys = sorted({key for key, _ in earlier.signature.items() ^ wanted.signature.items()})
-        difference = f"made with other settings ({', '.join(keys)})"
-    else:
-        return
-    raise SummLensError(f"The store {folder} holds scores {difference}.\nGive -o a new folder, or delete that one.")
-
-
-@contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / _LOCK, timeout=0):
-            yield
-    except Timeout:
-        raise SummLensError(f"Another run is writing to {folder}. Wait for it, or give -o another folder.") from None
-    except OSError as error:
-        raise SummLensError(
-            f"The store {folder} cannot be written: {error.strerror or error}.\n"
-            "What was finished is kept, and the same command goes on from there."
-        ) from error
 
 
 def _cut(sizes: Sequence[tuple[int, int]], budget: int, ramp: int = 0) -> list[int]:

@@ -43,10 +43,12 @@ class Scorer:
     def _compare(self, example: Example, system: str, texts: dict[str | None, Encoded]) -> Findings:
         raw = example.summaries[system]
         summary, source = texts.get(raw), texts.get(example.document)
+        comparison = Comparison(summary, source, self._paper) if summary and source else None
         faults = {
             "empty_summary": not summary,
             "empty_source": not source,
             "longer_than_source": summary and source and len(summary.text.words) > len(source.text.words),
+            "wrong_source": comparison and comparison.seems_unrelated,
             "not_english": any(text and text.foreign for text in (summary, source)),
         }
         references = {
@@ -54,5 +56,5 @@ class Scorer:
             for i, reference in enumerate(example.references)
             if summary and reference in texts and system != REFERENCE
         }
-        comparison = Comparison(summary, source, self._paper) if summary and source else None
-        return Findings(system, raw, summary, comparison, references, [flag for flag, found in faults.items() if found])
+        flags = [flag for flag, found in faults.items() if found] + example.flags.get(system, [])
+        return Findings(system, raw, summary, comparison, references, flags)

@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 import subprocess
@@ -86,3 +87,31 @@ def test_serving_imports_no_model_library(tmp_path):
         "import sys, summlens.dashboard.server; print({'torch', 'spacy', 'transformers', 'nltk'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", check], cwd=tmp_path, text=True) == "set()\n"
+
+
+def test_filter_says_what_the_cut_cost(run, demo, tmp_path):
+    done = run(
+        "filter", demo.folder, "-o", "kept.jsonl", "--dropped", "rest.csv", "--range", "lexical=:0.5", "--keep", "50%"
+    )
+    count = round((demo.scores().query("system == 'reference'").lexical <= 0.5).sum() / 2)
+    assert [line.split()[:2] for line in done.stdout.splitlines()[1:4]] == [
+        ["before", "60"],
+        ["kept", str(count)],
+        ["dropped", str(60 - count)],
+    ]
+    assert len((tmp_path / "kept.jsonl").read_text().splitlines()) == count
+
+
+def test_report_prints_a_table_or_json_and_gates_a_release(run, demo):
+    table = run("report", demo.folder, "--compare", "t5-small", "lead-3", "--fail-under", "rouge1=0.1")
+    assert table.returncode == 0
+    assert "lead-3 less t5-small" in table.stdout and demo.manifest.signature_line in table.stdout
+    gated = run("report", demo.folder, "--json", "--fail-under", "0.6")
+    assert json.loads(gated.stdout) == demo.report()
+    assert gated.returncode == 1
+    assert [line.partition(":")[0] for line in gated.stderr.splitlines()] == [
+        "flan-t5-base"
+    ]  # the reference is no release
+    assert run("report", demo.folder, "--fail-under", "bertscore_f=0.5").stderr.startswith(
+        "bart-large-cnn has no bertscore_f"
+    )

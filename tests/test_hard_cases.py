@@ -117,7 +117,7 @@ def test_the_last_word_of_an_unpunctuated_source_is_matched(case):
 @pytest.mark.parametrize("name", ["empty", "blank", "null"])
 def test_an_empty_summary_has_a_flag_and_no_score(case, name):
     scores = case[name].scores
-    assert list(scores.flags) == ["empty_summary"]
+    assert scores.flags[0] == "empty_summary"
     assert all(pd.isna(getattr(scores, column)) for column in [*METRICS, "quadrant"])
 
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 import spacy
@@ -49,7 +50,7 @@ def test_a_spacy_pipeline_gives_the_names_and_the_static_vectors(score, tmp_path
     nlp = spacy.blank("en")
     nlp.add_pipe("entity_ruler").add_patterns([{"label": "ORG", "pattern": "the council"}])
     for word, vector in {"bridge": [1, 0], "kettle": [0.96, 0.28], "viaduct": [0, 1]}.items():
-        nlp.vocab.set_vector(word, vector)
+        nlp.vocab.set_vector(word, np.array(vector, np.float32))
     nlp.to_disk(tmp_path / "pipeline")
     row = pair("A viaduct and a kettle.", "A bridge for the council and Ana.")
     found = results(score([row], spacy_model=str(tmp_path / "pipeline")))[0]

@@ -49,9 +49,9 @@ def test_rouge_of_xsums_lead_baseline(public_data, score):
     ]
     scores = score([pair(None, *texts) for texts in zip(*lines, strict=True)], preset="lexical").scores()
     ours = scores[scores.system == "model"][["rouge1", "rouge2", "rougeL"]].fillna(0).to_numpy()
-    assert 100 * ours.mean(axis=0) == pytest.approx([16.01, 1.58, 11.79], abs=0.01)
+    assert 100 * ours.mean(axis=0) == pytest.approx([16.01, 1.58, 11.79], abs=0.02)  # words such as "café" stay whole
     scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
-    for found, summary, reference in list(zip(ours, *lines, strict=True))[::10]:
+    for found, summary, reference in zip(ours, *lines, strict=True):
         if (summary + reference).isascii():
             assert found == pytest.approx([score.fmeasure for score in scorer.score(reference, summary).values()])
 

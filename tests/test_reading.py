@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from summlens import SummLensError
@@ -56,3 +58,18 @@ def test_each_row_is_kept_exactly_even_with_half_a_surrogate_pair(score):
     found = results(store)[0]
     assert found.scores.lexical == 1
     assert found.example["record"] + "\n" == (store.folder.parent / "rows.jsonl").read_text()
+
+
+@pytest.mark.parametrize("later", [GOOD, GOOD + GOOD.replace("Rain", "Hail")])
+def test_a_file_that_changes_under_a_run_is_noticed(tmp_path, later):
+    (path := tmp_path / "in.jsonl").write_text(GOOD * 2)
+    source = read(path)
+    path.write_text(later)
+    with pytest.raises(SummLensError, match="changed while"):
+        list(source)
+
+
+def test_a_pipe_is_refused(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(SummLensError, match="a pipe"):
+        read(tmp_path / "pipe")

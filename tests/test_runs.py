@@ -18,7 +18,7 @@ def test_pandas_reads_the_public_columns(demo):
     scores = pd.read_parquet(demo.folder / "scores")
     assert len(scores) == 60 * 5
     assert scores.iloc[0][["id", "system"]].tolist() == [demo_rows()[0]["id"], "reference"]
-    public = "lexical semantic similarity quadrant coverage density compression novel_1gram novel_4gram rouge1 rougeLsum flags"
+    public = "lexical semantic similarity quadrant coverage density compression novel_4gram rouge1 rougeLsum flags"
     assert set(public.split()) <= set(scores.columns)
     names = {(0, 0): "hallucination", (1, 0): "misinterpretation", (0, 1): "abstraction", (1, 1): "extraction"}
     assert scores.quadrant.tolist() == [names[row.lexical >= 0.5, row.semantic >= 0.5] for row in scores.itertuples()]

@@ -30,6 +30,8 @@ def test_sentences(sentences):
         ("Sure! Here's the summary in 40 words:\n\n1. Fares rose.\n2) Buses stopped.", "Fares rose . Buses stopped ."),
         ("**Summary:** Fares rose.", "Fares rose ."),
         ("Here is the plan: fares rise.", "Here is the plan : fares rise ."),
+        ("Here are the highlights of how Smith stole: rain.", "Here are the highlights of how Smith stole : rain ."),
+        ("Here is a 50-word summary of the news article you requested: Fares rose.", "Fares rose ."),
         ("Summary judgment was granted.", "Summary judgment was granted ."),
     ],
 )
@@ -53,12 +55,18 @@ def test_negations_and_number_words_are_content():
         ("It drew 2,960 fans.", "It drew nearly 3,000 fans, and sold 3,000 pies.", ["3,000"]),
         ("It opened on 3 Sept.", "It opened in September, on a Friday.", ["Friday"]),
         ("Talks go on.", "No one may march, but one of them left in May.", ["May"]),
+        ("It killed 92 in 1962.", "It killed more than 100, or nearly 100, around 1850.", ["100", "1850"]),
+        ("Between 200 and 300 came.", "Between two hundred and three hundred came.", []),
+        ("It made 3 million a year ago.", "It made 3 million one year ago.", ["one"]),
+        ("It rose by 5, then 0.25.", "It rose by .5, then .25.", [".5"]),
         ("Three died.", "One died.", ["One"]),
     ],
 )
 def test_novel_quantities(source, summary, novel):
     text = analyse(summary)
-    assert [text.written(fact.tokens) for fact in quantity_facts(text, analyse(source)) if fact.novel] == novel
+    assert [
+        text.written(fact.tokens).rstrip(".") for fact in quantity_facts(text, analyse(source)) if fact.novel
+    ] == novel
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,8 @@
 """Runs a network on token sequences: ONNX Runtime on a CPU, torch on CUDA."""
 
 import io
-import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +10,7 @@ import onnxruntime
 import torch
 from numpy.typing import NDArray
 
-from summlens.pipeline.files import written_whole
+from summlens.pipeline.files import cache_folder, written_whole
 
 Batch = dict[str, NDArray[np.int64]]
 Outputs = list[NDArray[np.float32]]
@@ -81,8 +79,7 @@ def torch_runner(network: torch.nn.Module, device: str, dtype: torch.dtype) -> C
 
 
 def _onnx_runner(build: Callable[[], torch.nn.Module], key: str, exact: bool) -> Callable[[Batch], Outputs]:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "summlens"
-    path = cache / f"{key}-v{_CONVERSION_VERSION}.onnx"
+    path = cache_folder() / f"{key}-v{_CONVERSION_VERSION}.onnx"
     if not path.exists():
         with written_whole(path) as draft:
             draft.write_bytes(_convert(build(), exact))

@@ -3,7 +3,7 @@
 import re
 import threading
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import numpy as np
@@ -18,6 +18,8 @@ from summlens.pipeline.store.store import Store
 from summlens.pipeline.store.tables import SCORES
 
 OWN = "input:"  # marks the user's own columns, whose names may clash with a metric's
+
+Rows = TypeVar("Rows", int, NDArray[np.intp])
 
 
 class Index:
@@ -44,6 +46,7 @@ class Index:
     def refresh(self) -> int:
         """Takes in the shards that have been finished since the last call, and says how many it has."""
         with self._lock:
+            self.store.require_unchanged()
             if len(self.shards) < len(self.store.manifest.shards):
                 fresh = sorted(set(finished_shards(self.store.folder)) - set(self.shards))
                 if fresh:
@@ -57,11 +60,8 @@ class Index:
     def category(self, name: str) -> str:
         return _known(self.categories, name, "facet")
 
-    def key(self, row: int, system: str) -> int:
-        systems = self.store.manifest.systems
-        if system not in systems:
-            raise SummLensError(f"There is no system {system!r}. This store has: {', '.join(systems)}.")
-        return row * len(systems) + systems.index(system)
+    def key(self, row: Rows, system: str) -> Rows:
+        return row * len(self.store.manifest.systems) + self.store.manifest.place_of(system)
 
     def row_and_system(self, key: int) -> tuple[int, str]:
         row, system = divmod(key, len(self.store.manifest.systems))

@@ -11,12 +11,15 @@ from summlens.pipeline.files import written_whole
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+TABLES = ("examples", "alignments", "scores")  # in the order of writing
 
 
 @dataclass(frozen=True)
 class Manifest:
     name: str
     input: str  # a fingerprint of the rows that were read
+    input_place: str  # a hash of its path
+    has_more: bool  # a limit left rows of the input unread
     columns: dict[str, str]  # the input's column for `document`, `id` and each `summary:<system>`
     metadata: list[Metadata]
     systems: list[str]
@@ -36,6 +39,11 @@ class Manifest:
     @property
     def has_quadrants(self) -> bool:
         return "checker" in self.signature
+
+    def place_of(self, system: str) -> int:
+        if system not in self.systems:
+            raise SummLensError(f"There is no system {system!r}. This store has: {', '.join(self.systems)}.")
+        return self.systems.index(system)
 
     def shard_of(self, row: int) -> int:
         return bisect_right(self.shards, row) - 1

@@ -35,29 +35,34 @@ class Bins:
     def edges(self) -> NDArray[np.float64]:
         return np.linspace(self.low, self.high, self.count + 1)
 
+    def place(self, sql: Sql, column: str) -> str:
+        """The bin of a value that is not null."""
+        scaled = f"floor(({column} - {sql.value(self.low)}) * {sql.value(self.count / (self.high - self.low))} + 1e-9)"
+        return f"greatest(0, least({scaled}, {self.count - 1:d}))::SMALLINT"
+
 
 class Queries:
     def __init__(self, index: Index) -> None:
         self.index = index
         self._ask_again = lru_cache(256)(self._ask)
-        self._ask_again_large = lru_cache(8)(self._ask)
+        self._ask_again_large = lru_cache(12)(self._ask)
 
     def _ask(self, query: str, parameters: tuple[tuple[str, Any], ...], _shards: int) -> Any:
         sql = Sql(self.index)
         sql.parameters = dict(parameters)
         return self.index.ask(query, sql)
 
-    def _answer(self, query: Callable[[Sql], str], *, large: bool = False) -> Any:
+    def answer(self, query: Callable[[Sql], str], *, large: bool = False) -> Any:
         shards, sql = self.index.refresh(), Sql(self.index)
         text = query(sql)
         return (self._ask_again_large if large else self._ask_again)(text, tuple(sql.parameters.items()), shards)
 
     def count(self, selection: Selection) -> int:
-        return int(self._answer(lambda q: f"SELECT count(*) FROM scores WHERE {q.where(selection)}")[0][0].as_py())
+        return int(self.answer(lambda q: f"SELECT count(*) FROM scores WHERE {q.where(selection)}")[0][0].as_py())
 
     def computed(self) -> list[str]:
         """The numeric columns that hold a value."""
-        counts = self._answer(
+        counts = self.answer(
             lambda _: f"SELECT {', '.join(f'count({c})' for c in self.index.numbers.values())} FROM scores"
         )
         return [name for name, count in zip(self.index.numbers, counts.columns, strict=True) if count[0].as_py()]
@@ -67,12 +72,12 @@ class Queries:
         if name in METRICS and METRICS[name].range == (0, 1):
             return Extent(0, 1, 1)
         usual = f"quantile_disc({column}, 0.99) FILTER (key < 2000 OR lot < 2 ** 27)"
-        table = self._answer(
+        table = self.answer(
             lambda q: f"SELECT min({column}), max({column}), {usual} FROM scores WHERE {q.where(selection)}"
         )
         low, high, usual_high = (float(column[0].as_py() or 0) for column in table.columns)
         low = min(low, 0) if name in METRICS else low
-        high = high if high > low else low + 1
+        high = high if high > low else low + max(1, abs(low) * 1e-6)
         return Extent(low, high, usual_high if usual_high > low else high)
 
     def _group(self, sql: Sql, selection: Selection, name: str) -> str:
@@ -80,7 +85,7 @@ class Queries:
 
     def tally(self, selection: Selection, name: str) -> dict[str | None, int]:
         """Rows by quadrant, system or facet, the most frequent first."""
-        table = self._answer(
+        table = self.answer(
             lambda q: (
                 f"SELECT {self._group(q, selection, name)} AS value, count(*) AS n FROM scores "
                 f"WHERE {q.where(selection)} GROUP BY 1 ORDER BY n DESC, value"
@@ -91,7 +96,7 @@ class Queries:
     def most_frequent(
         self, selection: Selection, column: Literal["flags", "novel_name_list", "novel_phrase_list"], limit: int
     ) -> dict[str, int]:
-        table = self._answer(
+        table = self.answer(
             lambda q: (
                 f"SELECT value, count(*) AS n FROM (SELECT unnest({column}) AS value FROM scores "
                 f"WHERE {q.where(selection)}) GROUP BY 1 ORDER BY n DESC, value LIMIT {limit:d}"
@@ -101,7 +106,7 @@ class Queries:
 
     def means(self, selection: Selection, names: Sequence[str]) -> dict[str, float | None]:
         means = ", ".join(f"avg({self.index.number(name)})" for name in names)
-        table = self._answer(lambda q: f"SELECT {means} FROM scores WHERE {q.where(selection)}")
+        table = self.answer(lambda q: f"SELECT {means} FROM scores WHERE {q.where(selection)}")
         return {name: column[0].as_py() for name, column in zip(names, table.columns, strict=True)}
 
     def histogram(self, selection: Selection, *bins: Bins) -> Counts:
@@ -109,17 +114,13 @@ class Queries:
 
         def query(q: Sql) -> str:
             columns = [self.index.number(b.column) for b in bins]
-            places = [
-                f"floor(({column} - {q.value(b.low)}) * {q.value(b.count / (b.high - b.low))} + 1e-9)"
-                for column, b in zip(columns, bins, strict=True)
-            ]
-            clamped = [f"greatest(0, least({p}, {b.count - 1:d}))::SMALLINT" for p, b in zip(places, bins, strict=True)]
+            clamped = [b.place(q, column) for column, b in zip(columns, bins, strict=True)]
             known = " AND ".join(f"{column} IS NOT NULL" for column in columns)
             return (
                 f"SELECT {', '.join(clamped)}, count(*) FROM scores WHERE {known} AND {q.where(selection)} GROUP BY ALL"
             )
 
-        *places, counts = arrays(self._answer(query))
+        *places, counts = arrays(self.answer(query))
         grid = np.zeros([b.count for b in bins], np.int64)
         grid[tuple(places)] = counts
         return grid
@@ -129,7 +130,7 @@ class Queries:
     ) -> tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.float64], list[str | None]]:
         """Keys, x, y and colour groups. The same rows win every time, so zooming in only adds points."""
         x, y = self.index.number(selection.x), self.index.number(selection.y)
-        table = self._answer(
+        table = self.answer(
             lambda q: (
                 f"SELECT key, {x}::DOUBLE, {y}::DOUBLE, {self._group(q, selection, colour)} AS value FROM scores "
                 f"WHERE {x} IS NOT NULL AND {y} IS NOT NULL AND {q.where(selection)} "
@@ -143,24 +144,37 @@ class Queries:
         """The selection's keys. Rows without a value come last, and ties keep the input's order."""
         column = "key" if sort is None else sort if sort in ("id", "system") else self.index.number(sort)
         order = f"{column} {'DESC' if descending else 'ASC'} NULLS LAST, key"
-        table = self._answer(
-            lambda q: f"SELECT key FROM scores WHERE {q.where(selection)} ORDER BY {order}", large=True
-        )
+        table = self.answer(lambda q: f"SELECT key FROM scores WHERE {q.where(selection)} ORDER BY {order}", large=True)
         return arrays(table)[0]
+
+    def rows_passing(self, selection: Selection) -> NDArray[np.bool_]:
+        """For each example: one of its summaries is in the selection."""
+        mask = np.zeros(self.index.store.manifest.examples, bool)
+        mask[arrays(self.answer(lambda q: f"SELECT row FROM scores WHERE {q.where(selection)}", large=True))[0]] = True
+        return mask
+
+    def by_row(self, system: str, names: Sequence[str]) -> dict[str, NDArray[Any]]:
+        """One system's columns in the input's order, with NaN for null."""
+        self.index.store.manifest.place_of(system)
+        columns = ", ".join(name if name in ("id", "fingerprint") else self.index.number(name) for name in names)
+        table = self.answer(
+            lambda q: f"SELECT {columns} FROM scores WHERE system = {q.value(system)} ORDER BY row", large=True
+        )
+        return dict(zip(names, arrays(table), strict=True))
 
     def rows(self, selection: Selection, keys: Sequence[int], names: Sequence[str]) -> list[dict[str, Any]]:
         """Those of `keys` that are scored, in that order, with their quadrant under the selection's lines."""
         numbers = "".join(f", {self.index.number(name)} AS n{i}" for i, name in enumerate(names))
         listed = ", ".join(f"{key:d}" for key in [*keys, -1])
         near = f"key BETWEEN {min(keys, default=0):d} AND {max(keys, default=0):d}"  # lets DuckDB skip most blocks
-        table = self._answer(
+        table = self.answer(
             lambda q: (
-                f"SELECT key, row, id, system, summary, flags, {q.quadrant(selection)} AS value{numbers} "
+                f"SELECT key, row, id, system, summary, flags, fingerprint, {q.quadrant(selection)} AS value{numbers} "
                 f"FROM scores WHERE {near} AND key IN ({listed})"
             )
         )
         found = {
-            row["key"]: {name: row[name] for name in ("key", "row", "id", "system", "summary", "flags")}
+            row["key"]: {name: row[name] for name in ("key", "row", "id", "system", "summary", "flags", "fingerprint")}
             | {"quadrant": quadrant, "values": {name: row[f"n{i}"] for i, name in enumerate(names)}}
             for row, quadrant in zip(table.to_pylist(), _values(table, "quadrant"), strict=True)
         }

@@ -40,6 +40,13 @@ class Search(Strict):
     within: Literal["summary", "source"]
 
 
+class Transition(Strict):
+    """The examples that one system puts in one quadrant, and another system in another."""
+
+    systems: tuple[str, str]
+    quadrants: tuple[str, str]
+
+
 class Selection(Strict):
     """A summary must pass every filter that is set, and any one of a filter's values."""
 
@@ -56,12 +63,23 @@ class Selection(Strict):
     search_in: Literal["summary", "source"] = "summary"
     novel_name: str = ""
     novel_phrase: str = ""
+    transition: Transition | None = None
 
     @property
     def quadrant_lines(self) -> dict[str, float]:
         """The two columns that make the quadrants, with their lines: the axes, unless that makes the names untrue."""
         x, y = (self.x, self.y) if self.x in COPYING and self.y in SUPPORT else ("lexical", "semantic")
         return {x: self.lines.get(x, COPYING[x]), y: self.lines.get(y, SUPPORT[y])}
+
+    @property
+    def filters_anything(self) -> bool:
+        return any(getattr(self, field) for field in FILTERS)
+
+    @property
+    def numbers_read(self) -> set[str]:
+        """The columns without which a summary cannot pass."""
+        lasso = {self.polygon.x, self.polygon.y} if self.polygon else set()
+        return {*self.ranges, *lasso, *(self.quadrant_lines if self.quadrants or self.transition else ())}
 
     def without(self, *fields: str) -> "Selection":
         return self.model_copy(update={field: Selection.model_fields[field].default for field in fields})
@@ -80,6 +98,7 @@ class Selection(Strict):
 
 
 EVERYTHING = Selection()
+FILTERS = tuple(field for field in Selection.model_fields if field not in ("x", "y", "lines", "search_in"))
 
 
 class Table(Protocol):
@@ -128,6 +147,9 @@ class Sql:
         for column, phrase in (("novel_name_list", s.novel_name), ("novel_phrase_list", s.novel_phrase)):
             if phrase:
                 yield f"list_contains({column}, {self.value(phrase)})"
+        for system, quadrant in zip(s.transition.systems, s.transition.quadrants, strict=True) if s.transition else ():
+            side = Selection(x=s.x, y=s.y, lines=s.lines, systems=(system,), quadrants=(quadrant,))
+            yield f"row IN (SELECT row FROM scores WHERE {self.where(side)})"
         for test in (s.polygon, Search(text=s.search, within=s.search_in) if s.search else None):
             if test:
                 yield f"get_bit({self.value(self._table.members(test))}::BLOB::BIT, key) = 1"

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from summlens.pipeline.curate.labels import Labels
 from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.store.manifest import finished_shards, load_manifest, shard_path
+from summlens.pipeline.store.manifest import MANIFEST, finished_shards, load_manifest, shard_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,23 +17,46 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._known_stamp = self._stamp()
         self.manifest = load_manifest(folder)
+        self.labels = Labels(folder)
 
     def __repr__(self) -> str:
         return f"<Store {self.folder}: {self.manifest.examples:,} examples, systems {self.manifest.systems}>"
 
     def scores(self) -> "pd.DataFrame":
         """A row for each example and system, in the input's order."""
-        if (done := self.examples_done()) < self.manifest.examples:
-            raise SummLensError(
-                f"The store {self.folder} has {done:,} of its {self.manifest.examples:,} examples.\n"
-                "Run the same `summlens score` command again to finish it."
-            )
+        self.require_finished()
         shards = [self.read("scores", shard) for shard in finished_shards(self.folder)]
         frame: pd.DataFrame = pa.concat_tables(shards).to_pandas()
         return frame
 
+    def require_finished(self) -> None:
+        if (done := self.examples_done()) < self.manifest.examples:
+            raise SummLensError(
+                f"The store {self.folder} has {done:,} of its {self.manifest.examples:,} examples.\n"
+                "Wait for the scoring, or run the same `summlens score` command again to finish it."
+            )
+
+    def require_quadrants(self) -> None:
+        if not self.manifest.has_quadrants:
+            raise SummLensError(
+                f"The store {self.folder} has no semantic scores, so it has no quadrants and no best-supported share.\n"
+                "Filter it by a range or a flag, or score it with a checker."
+            )
+
+    def require_unchanged(self) -> None:
+        """What was read of a store before it was scored anew must not be mixed with what is there now."""
+        if (stamp := self._stamp()) != self._known_stamp and load_manifest(self.folder) != self.manifest:
+            raise SummLensError(f"The store {self.folder} has been scored anew. Open or serve it again.")
+        self._known_stamp = stamp
+
+    def _stamp(self) -> int | None:
+        path = self.folder / MANIFEST
+        return path.stat().st_mtime_ns if path.exists() else None
+
     def examples_done(self) -> int:
+        self.require_unchanged()
         return sum(len(self.manifest.rows_of(shard)) for shard in finished_shards(self.folder))
 
     def example(self, row: int) -> dict[str, Any]:
@@ -46,6 +70,7 @@ class Store:
         return example | {"metadata": dict(example["metadata"]), "summaries": summaries}
 
     def read(self, table: str, shard: int, rows: range | None = None, columns: list[str] | None = None) -> Any:
+        self.require_unchanged()
         path = shard_path(self.folder, table, shard)
         try:
             with pq.ParquetFile(path) as file:

@@ -16,7 +16,7 @@ from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.quadrants import LINE, NAMES, quadrant_sql
 from summlens.pipeline.store.database import connect
 from summlens.pipeline.store.highlights import LISTS, highlights, novel_phrases, shown_reference
-from summlens.pipeline.store.manifest import shard_path
+from summlens.pipeline.store.manifest import TABLES, shard_path
 
 _TEXTS = pa.list_(pa.string())
 EXAMPLES = pa.schema(
@@ -37,6 +37,7 @@ SCORES = pa.schema(
         "quadrant": pa.string(),
         **{name: pa.int32() if metric.is_count else pa.float64() for name, metric in METRICS.items()},
         "flags": _TEXTS,
+        "fingerprint": pa.int64(),
         "summary": pa.string(),
         "novel_name_list": _TEXTS,
         "novel_phrase_list": _TEXTS,
@@ -64,7 +65,7 @@ def tabulate(examples: Sequence[Example], found: Sequence[Sequence[Findings]]) -
 
 
 def write_shard(folder: Path, shard: int, parts: Sequence[Tables]) -> None:
-    tables = {name: pa.concat_tables(part[name] for part in parts) for name in ("examples", "alignments", "scores")}
+    tables = {name: pa.concat_tables(part[name] for part in parts) for name in TABLES}
     tables["scores"] = _with_quadrants(tables["scores"])
     for name, table in tables.items():  # scores come last: they mark the shard as finished
         with written_whole(shard_path(folder, name, shard)) as draft:
@@ -75,7 +76,7 @@ def write_shard(folder: Path, shard: int, parts: Sequence[Tables]) -> None:
 def _scores(example: Example, findings: Findings) -> dict[str, Any]:
     row: dict[str, Any] = {name: metric.measure(findings) for name, metric in METRICS.items()}
     row |= {"row": example.row, "id": example.id, "system": findings.system}
-    row |= {"flags": findings.flags, "summary": findings.raw}
+    row |= {"flags": findings.flags, "summary": findings.raw, "fingerprint": example.fingerprint(findings.system)}
     if source := findings.source:
         names = [source.summary.text.written(fact.tokens) for fact in source.names or [] if fact.novel]
         row |= {"novel_name_list": list(dict.fromkeys(names)), "novel_phrase_list": novel_phrases(source)}

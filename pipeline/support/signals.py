@@ -18,6 +18,7 @@ Values = NDArray[np.float64]
 Features = dict[str, Values]
 
 _SURE = 6.0  # log-odds beyond this say nothing more
+_USUAL_CLAIMS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +65,11 @@ def read_signals(
         "known_name": -novel["name"][words],
         "known_number": -novel["number"][words],
     }
+    # Every claim is a chance of a false alarm, so beyond the usual number, the odds grow in step with their count.
+    allowed = entailment + np.log(max(1, len(claims) / _USUAL_CLAIMS))
     claim_features = {
-        **{f"entailment_{i + 1}": odds for i, odds in enumerate(entailment)},
-        "weakest_word": np.minimum.reduceat(word_features["checker"], firsts),
+        **{f"entailment_{i + 1}": odds for i, odds in enumerate(allowed)},
+        "doubt": np.minimum(allowed.mean(axis=0), 0),  # odds against a claim say more than the same odds for it
         "farthest_words": np.array([np.sort(claim.closeness)[:3].mean() for claim in claims], float),
         "known_names": np.minimum.reduceat(word_features["known_name"], firsts),
         "known_numbers": np.minimum.reduceat(word_features["known_number"], firsts),

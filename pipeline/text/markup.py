@@ -2,10 +2,16 @@
 
 import re
 
+# Only words that say nothing of the subject: anything else in a lead-in is a claim.
+_FILLER = (
+    r"(?:,? (?:an?|the|this|that|my|your?|of|in|from|for|within|under|about|or|less|fewer|than|as|requested|given|above"
+    r"|provided|brief|short|concise|news|article|text|story|passage|document|conversation|dialogue|paper|report|one|two"
+    r"|three|four|five|main|key|bullet|points|words|sentences?|\d+|\w+-(?:word|sentence))){0,12}"
+)
+_SUMMARY = r"(?:summary|highlights|points|takeaways)"
 _PREAMBLE = (
-    r"\A\s*(?:(?:sure|certainly|of course|okay|absolutely)\b[^\n.!,]{0,20}[.!,]\s*)?"
-    r"(?:(?:here|below|the following)(?:['’]s| is| are)\b[^\n:.]{0,60}"
-    r"\b(?:summary|summaries|highlights|(?:key|main|bullet) points|takeaways)\b[^\n:]{0,100}:"
+    r"\A\s*(?:(?:sure|certainly|of course|okay|absolutely)(?: thing)?[.!,]\s*)?"
+    rf"(?:(?:here|below|the following)(?:['’]s| is| are){_FILLER} {_SUMMARY}{_FILLER}:"
     r"|[#* ]*(?:summary|tl;dr|highlights|key points)\**(?::|[ \t]*(?=\r?\n)))"
 )
 _LIST_MARK = r"^[ \t]*(?:[-*+–]|\d{1,2}[.)]|#{1,6})(?=[ \t])|•"

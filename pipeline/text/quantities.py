@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Literal
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"  # noqa: E501
@@ -21,10 +22,15 @@ _DATES |= {month[:3]: month for month in _MONTHS.split()} | {"sept": "september"
 _ALSO_WORDS = {"may", "march", "mar", "jan"}
 NUMBER_WORDS = frozenset(_VALUES) | frozenset(_SCALES)
 
-_DIGITS = r"\d{1,3}(?:,\d{3}){1,8}(?!\d)(?:\.\d{1,30})?|\d{1,30}(?:\.\d{1,30})?"
+_DIGITS = r"\d{1,3}(?:,\d{3}){1,8}(?!\d)(?:\.\d{1,30})?|\d{1,30}(?:\.\d{1,30})?|(?<![\w.])\.\d{1,30}"
 _PIECE = re.compile(rf"{_DIGITS}|[^\W\d_]+")
 _FOREIGN_DIGITS = re.compile(r"\d{1,3}(?:[.,'\s]\d{3})+(?!\d)|\d+(?:[.,]\d+)?")
-_HEDGE = re.compile(r"\b(?:about|around|almost|nearly|roughly|approximately|some|over|under|than|least|up to)\W{1,4}$")
+_HEDGES = {  # the share of the stated number between which the true one may lie
+    re.compile(r"\b(?:about|around|roughly|approximately|some)\W{1,4}$"): (0.9, 1.1),
+    re.compile(r"\b(?:almost|nearly|under|less than|fewer than|up to)\W{1,4}$"): (0.9, 1.0),
+    re.compile(r"\b(?:over|more than|at least)\W{1,4}$"): (1.0, 1.1),
+}
+_YEAR = re.compile(r"(?:1\d|20)\d\d")
 _DATE_LEAD = re.compile(r"(?:\b(?:in|since|until|last|next|early|late|from|of)|\d(?:st|nd|rd|th)?) $", re.IGNORECASE)
 _PRONOUN_LEAD = re.compile(r"\b(?:no|the|this|that|any|each|which|every|loved|new)[ -]$", re.IGNORECASE)
 
@@ -35,13 +41,13 @@ class Quantity:
     end: int
     kind: Literal["number", "date"]
     readings: frozenset[Decimal | str]  # "3m" may be three metres or three million
-    approximate: bool = False
+    leeway: tuple[float, float] | None = None
 
     def is_among(self, readings: set[Decimal | str]) -> bool:
         if not self.readings.isdisjoint(readings):
             return True
-        return self.approximate and any(
-            abs(mine - theirs) <= mine / 10
+        return self.leeway is not None and any(
+            self.leeway[0] * float(mine) <= theirs <= self.leeway[1] * float(mine)
             for mine in self.readings
             for theirs in readings
             if isinstance(mine, Decimal) and isinstance(theirs, Decimal)
@@ -62,7 +68,7 @@ def find_quantities(text: str, language: str) -> list[Quantity]:
             continue
         if word in _DATES and _is_date(text, piece):
             found.append(Quantity(*piece.span(), "date", frozenset({_DATES[word]})))
-        elif word[0].isdecimal() or (word in NUMBER_WORDS and not _is_pronoun(text, piece)):
+        elif word[-1].isdecimal() or (word in NUMBER_WORDS and not _is_pronoun(text, piece)):
             found.append(_read_number(text, pieces[i : i + 12]))
     return found
 
@@ -89,11 +95,13 @@ def _read_number(text: str, pieces: list[re.Match[str]]) -> Quantity:
     start, end = pieces[0].span()
     last = pieces[0][0].lower()
     total = Decimal(0)
-    group = Decimal(last.replace(",", "") if last[0].isdecimal() else _VALUES.get(last, _SCALES.get(last, 0)))
+    group = Decimal(last.replace(",", "") if last[-1].isdecimal() else _VALUES.get(last, _SCALES.get(last, 0)))
     readings: set[Decimal | str] = set()
     is_money = _before(text, start).rstrip().endswith(("$", "£", "€"))
-    for piece in pieces[1:]:
+    is_spelt = last.isalpha()  # "3 million one year ago" is two numbers
+    for piece, following in zip_longest(pieces[1:], pieces[2:]):
         gap, word = text[end : piece.start()], piece[0].lower()
+        opens_another = word in _NTH.split() or (following is not None and following[0].lower() == last)
         if word == "and" and last in _SCALES:
             continue
         if word in _SHORT_SCALES and (gap == "" or (gap == " " and (is_money or len(word) == 2))):
@@ -104,7 +112,7 @@ def _read_number(text: str, pieces: list[re.Match[str]]) -> Quantity:
             break
         elif word in _SCALES and gap != " and " and _SCALES[word] > _SCALES.get(last, 0):
             group *= _SCALES[word]
-        elif word in _VALUES and last in _SCALES and gap != "-":
+        elif is_spelt and word in _VALUES and last in _SCALES and gap != "-" and not opens_another:
             total, group = (
                 (total, group + _VALUES[word]) if last == "hundred" else (total + group, Decimal(_VALUES[word]))
             )
@@ -113,5 +121,6 @@ def _read_number(text: str, pieces: list[re.Match[str]]) -> Quantity:
         else:
             break
         end, last = piece.end(), word
-    approximate = bool(_HEDGE.search(_before(text, start).lower()))
-    return Quantity(start, end, "number", frozenset({*readings, total + group}), approximate)
+    before = "" if _YEAR.fullmatch(text, start, end) else _before(text, start).lower()
+    leeway = next((shares for hedge, shares in _HEDGES.items() if hedge.search(before)), None)
+    return Quantity(start, end, "number", frozenset({*readings, total + group}), leeway)

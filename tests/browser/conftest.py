@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.browser import Explorer, launch, serving
+from summlens.pipeline import DATA
 from tests.stores import pair, scored
 
 FILLER = "\n".join(f"Stall {n} at the market sold rope all morning." for n in range(300))
@@ -11,7 +12,8 @@ ROWS = [
     pair("🙂🙂 In June, Oslo won the bid.", "🙂 Oslo won. Oslo lost.", "A win for Oslo.") | {"id": "007", "year": 1999},
     pair("Oslo won the bid.", HOSTILE, "Oslo won.") | {"id": "1e5", "year": 2001, "<u>kind</u>": "<b>x</b>"},
     pair(
-        "Heavy rain fell overnight, and several roads closed.\n\nذهب الولد إلى المدرسة.\nThe council has said that it will meet later in the week.",
+        "Heavy rain fell overnight, and several roads closed.\n\nذهب الولد إلى المدرسة.\n"
+        "The council has said that it will meet later in the week.",
         "Here is a summary of the article:\n\n- **Rain** fell.\n- Roads closed.",
     )
     | {"id": "2024-01-05"},
@@ -29,7 +31,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def demo_url():
-    with serving("demo") as url:
+    with serving("serve", DATA / "demo" / "store") as url:
         yield url
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import serving
-from summlens.dashboard.scatter import MAX_POINTS
+from summlens.dashboard.explore.scatter import MAX_POINTS
 from tests.stores import demo_rows, pair, scored
 
 
@@ -186,7 +186,23 @@ def test_two_browsers_share_nothing(visit, demo_url):
 
 
 def test_a_large_store_is_sampled_but_counted_whole(visit, tmp_path):
-    words = ["rain", "fell", "on", "the", "old", "town", "while", "bells", "rang", "and", "dogs", "barked", "at", "passing", "carts"]
+    words = [
+        "rain",
+        "fell",
+        "on",
+        "the",
+        "old",
+        "town",
+        "while",
+        "bells",
+        "rang",
+        "and",
+        "dogs",
+        "barked",
+        "at",
+        "passing",
+        "carts",
+    ]
     copied = {f"summary:copy{n}": "Rain fell" for n in range(4)}
     rows = [
         pair(" ".join(words), "x")

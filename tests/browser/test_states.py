@@ -80,6 +80,8 @@ def test_shards_are_added_as_they_finish(visit, demo, tmp_path):
         ("light", (1280, 720), {}),
         ("dark", (2560, 1440), {"tab": "abstractiveness", "quadrants": ["abstraction"]}),
         ("dark", (1440, 900), {"tab": "facets", "against": "diff"}),
+        ("dark", (1280, 720), {"section": "systems"}),
+        ("light", (1280, 720), {"section": "curate", "share": 70}),
         ("light", (1440, 900), {"against": "reference", "ranges": {"lexical": [0, 0.5]}}),
     ],
 )
@@ -109,3 +111,11 @@ def test_other_sites_are_refused(demo_url, header, status):
     with pytest.raises(urllib.error.HTTPError) as refusal:
         urllib.request.urlopen(urllib.request.Request(demo_url, headers=header))
     assert refusal.value.code == status
+
+
+def test_the_demo_opens_without_any_model(visit, tmp_path, monkeypatch):
+    for name in ("HF_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / name))
+    with serving("demo") as url:
+        expect(visit(url).page.locator("#place")).to_have_text("1 of 300")
+    assert not (tmp_path / "HF_HOME").exists()

@@ -6,7 +6,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from summlens.dashboard import figures
-from summlens.dashboard.histograms import histogram, round_bins
+from summlens.dashboard.explore.histograms import histogram, round_bins
 from summlens.dashboard.palette import GROUP_STYLES
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, button, counted, meaning, note, put

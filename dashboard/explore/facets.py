@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dash import html
 from dash.development.base_component import Component
 
-from summlens.dashboard.histograms import histogram
+from summlens.dashboard.explore.histograms import histogram
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import button, counted, title, toggle
 from summlens.pipeline.flags import FLAGS

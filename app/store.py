@@ -1,0 +1,204 @@
+"""What a user can do with a store."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from summlens.pipeline.curate import exchange
+from summlens.pipeline.curate.cut import make_cut, with_labels
+from summlens.pipeline.curate.export import example_outputs, text_output, write_outputs
+from summlens.pipeline.curate.recipe import Recipe, default_system, load_recipe, origin
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.store import store
+from summlens.pipeline.store.index import OWN, Index
+from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.store.systems import Pairing, system_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+File = str | PathLike[str]
+Names = str | Sequence[str]
+Ranges = Mapping[str, tuple[float | None, float | None]]
+
+
+@dataclass(frozen=True)
+class Filtered:
+    kept: int
+    dropped: int
+    means: dict[str, dict[str, float | None]]  # before, kept and dropped
+    remarks: list[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Frame:
+    """Shows itself in a notebook."""
+
+    html: str
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
+class Store(store.Store):
+    @cached_property
+    def queries(self) -> Queries:
+        return Queries(Index(self))
+
+    def filter(
+        self,
+        kept: File,
+        dropped: File | None = None,
+        *,
+        system: str | None = None,
+        keep: float | str | None = None,
+        balanced: bool = False,
+        quadrant: Names = (),
+        drop_quadrant: Names = (),
+        flag: Names = (),
+        drop_flag: Names = (),
+        range: Ranges | None = None,
+        drop_range: Ranges | None = None,
+        recipe: File | None = None,
+        save_recipe: File | None = None,
+        ignore_labels: bool = False,
+        overwrite: bool = False,
+    ) -> Filtered:
+        """Write the examples to keep, and those to drop. The options are those of `summlens filter`."""
+        only = Selection(quadrants=_names(quadrant), flags=_names(flag), ranges=self._ranges(range))
+        drops = [Selection(quadrants=_names(drop_quadrant)), Selection(flags=_names(drop_flag))]
+        drops += [Selection(ranges={name: ends}) for name, ends in self._ranges(drop_range).items()]
+        drop = tuple(selection for selection in drops if selection.filters_anything)
+        if balanced and keep is None:
+            raise SummLensError("--balanced says how to keep a share, so it needs one: add --keep 70%, for example.")
+        remarks = []
+        if recipe is None:
+            system = system or default_system(self.manifest)
+            rules = Recipe(format=1, system=system, only=only, drop=drop, share=_share(keep), balanced=balanced)
+            rules = with_labels(self.queries, rules)
+        elif system or keep is not None or drop or only.filters_anything:
+            raise SummLensError("A recipe holds all its rules. Give --recipe or rules of your own, not both.")
+        elif (rules := load_recipe(Path(recipe))).made_on != origin(self.manifest):
+            remarks.append("The recipe was made on other rows or scores, so its rules pick other examples here.")
+
+        rules = rules.model_copy(update={"overrides": {}}) if ignore_labels else rules
+        cut = make_cut(self.queries, rules)
+        parts = [(Path(path), mask) for path, mask in ((kept, cut.kept), (dropped, ~cut.kept)) if path]
+        outputs = example_outputs(self, parts) + (
+            [text_output(Path(save_recipe), rules.to_json())] if save_recipe else []
+        )
+        remarks += cut.remarks() + write_outputs(self, outputs, overwrite=overwrite)
+        means = {
+            "before": cut.means(np.ones_like(cut.kept)),
+            "kept": cut.means(cut.kept),
+            "dropped": cut.means(~cut.kept),
+        }
+        return Filtered(int(cut.kept.sum()), int((~cut.kept).sum()), means, remarks)
+
+    def report(self, system: Names = (), compare: tuple[str, str] | None = None) -> dict[str, Any]:
+        """What `summlens report --json` prints."""
+        self.require_finished()
+        manifest, queries = self.manifest, self.queries
+        metrics = [name for name in queries.computed() if name in METRICS]
+        rows = system_rows(queries, Selection(systems=self._systems(system)), metrics)
+        report = {
+            "name": manifest.name,
+            "examples": manifest.examples,
+            "signature": manifest.signature_line,
+            "notes": manifest.notes,
+        }
+        report["systems"] = {name: asdict(row) for name, row in rows.items()}
+        if compare:
+            differences = Pairing(queries, Selection(), *self._systems(compare)).differences(metrics)
+            own = {name: asdict(d.estimate) | {"higher": d.higher, "lower": d.lower} for name, d in differences.items()}
+            report["comparison"] = {"first": compare[0], "second": compare[1], "differences": own}
+        return report
+
+    def write_report(self, path: File, system: Names = (), *, overwrite: bool = False) -> None:
+        """One HTML file that needs no server and no network."""
+        from summlens.dashboard.standalone import report_page
+
+        self.require_finished()
+        write_outputs(
+            self, [text_output(Path(path), report_page(self.queries, self._systems(system)))], overwrite=overwrite
+        )
+
+    def labelled(self) -> "pd.DataFrame":
+        """A row for each summary that has a label."""
+        import pandas as pd
+
+        return pd.DataFrame(exchange.label_rows(self.queries), columns=list(exchange.COLUMNS))
+
+    def export_labels(self, path: File, *, overwrite: bool = False) -> list[str]:
+        return write_outputs(self, [exchange.labels_output(self.queries, Path(path))], overwrite=overwrite)
+
+    def import_labels(self, column: str, system: str | None = None) -> int:
+        """Take one system's labels from a column of the input, and say how many were new."""
+        return exchange.import_column(self.queries, column, system or default_system(self.manifest))
+
+    def show(self, height: int = 860) -> Frame:
+        """The dashboard, in a notebook whose kernel runs on the same machine as the browser."""
+        return _frame(f'src="{self._url}"', height)
+
+    def comparison(self, id: str, system: str | None = None, height: int = 480) -> Frame:
+        """One example's comparison, in a notebook. It is saved with the notebook, and needs no server."""
+        from summlens.dashboard.standalone import comparison_page
+
+        system = system or default_system(self.manifest)
+        self.require_finished()
+        rows = np.flatnonzero(self.queries.by_row(system, ["id"])["id"] == str(id))
+        if not len(rows):
+            raise SummLensError(f"No example has the id {id!r}.")
+        page = comparison_page(self.queries, int(rows[0]), system)
+        return _frame(f'sandbox="allow-scripts" srcdoc="{escape(page)}"', height)
+
+    @cached_property
+    def _url(self) -> str:
+        from summlens.dashboard.server import Server
+
+        return Server(0).start(self.queries)
+
+    def _systems(self, given: Names) -> tuple[str, ...]:
+        for system in _names(given):
+            self.manifest.place_of(system)
+        return _names(given) or tuple(self.manifest.systems)
+
+    def _ranges(self, given: Ranges | None) -> dict[str, tuple[float | None, float | None]]:
+        numbers = self.queries.index.numbers
+        for name, (low, high) in (given or {}).items():
+            if not all(end is None or math.isfinite(end) for end in (low, high)) or (
+                low is not None and high is not None and low > high
+            ):
+                raise SummLensError(f"The range {low} to {high} of {name} holds nothing. Give the lower end first.")
+        return {
+            OWN + name if name not in numbers and OWN + name in numbers else name: ends
+            for name, ends in (given or {}).items()
+        }
+
+
+def _names(given: Names) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _share(keep: float | str | None) -> float:
+    text = "1" if keep is None else str(keep).strip()
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = -1
+    if not 0 <= share <= 1:
+        raise SummLensError(f"--keep takes a share, such as 70% or 0.7, not {keep}.")
+    return share
+
+
+def _frame(source: str, height: int) -> Frame:
+    return Frame(f'<iframe title="SummLens" {source} style="width: 100%; height: {height:d}px; border: 0"></iframe>')

@@ -1,0 +1,88 @@
+// One example: a target text beside its summaries.
+import { cardNode } from "./card.js";
+import { wordDiff } from "./diff.js";
+import { el } from "./dom.js";
+import { annotate, linksOf, targetRanges } from "./layers.js";
+import { Linking } from "./linking.js";
+import { Minimap } from "./minimap.js";
+import { Passage, pieceOf } from "./passage.js";
+
+const lacking = (text) => el("p", { class: "lack" }, text);
+
+// The text that the summaries are held against, and what to say when there is none.
+function targetFor(example, chosen, against) {
+  if (against === "source") return { name: "Source", text: example.document, lack: "This example has no source." };
+  if (against === "diff") return { name: chosen.system, text: chosen.summary, lack: "This system has no summary here." };
+  const index = chosen.reference ?? example.summaries.find(({ reference }) => reference !== null)?.reference ?? 0;
+  const count = example.references.length;
+  const name = count > 1 ? `Reference ${index + 1} of ${count}, the closest` : "Reference";
+  return { name, index, text: example.references[index], lack: "This example has no reference." };
+}
+
+// `onChoose` hears of a click in another summary, and gives the panes that show it.
+export function makePanes(example, system, now, onChoose) {
+  const { against } = now;
+  const chosen = example.summaries.find((summary) => summary.system === system) ?? example.summaries[0];
+  const listed = example.summaries.filter(({ system }) => against !== "reference" || system !== "reference");
+  const annotated = listed.includes(chosen) ? chosen : listed[0];
+  const { name, index, text, lack } = targetFor(example, annotated ?? chosen, against);
+
+  const cards = listed.map((summary) => {
+    const isComparable = against === "source" || (against === "reference" && summary.reference === index);
+    const links = isComparable ? linksOf(summary, now) : null;
+    const ranges = links ? [...(summary.words ?? []), ...(summary.claims ?? []), ...links.facts, ...links.credit] : [];
+    return { summary, links, passage: new Passage(summary.summary ?? "", ranges) };
+  });
+  const target = new Passage(text ?? "", cards.flatMap(({ links }) => (links ? targetRanges(links) : [])));
+  const chosenCard = cards.find(({ summary }) => summary === annotated);
+  for (const card of cards) if (card.links) annotate(card, card === chosenCard ? target : null);
+
+  const cardNodes = cards.map((card) => {
+    const { system, summary } = card.summary;
+    const isDiffed = against === "diff" && card !== chosenCard && summary;
+    const content = !summary?.trim() ? lacking("No summary.") : isDiffed ? wordDiff(text ?? "", summary) : card.passage.node;
+    const onClaim = (claim, how) => linking.showClaim(card, claim, how);
+    return cardNode(card, content, { row: example.row, isChosen: card.summary === chosen, isFolded: now.folded.includes(system), against, onClaim });
+  });
+  const scroller = (label, ...content) => el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label }, ...content);
+  const scrollers = [
+    scroller(name, el("h3", {}, el("bdi", {}, name)), text?.trim() ? target.node : lacking(lack)),
+    scroller("Summaries", cardNodes.length ? cardNodes : lacking("There is no output to compare with the reference.")),
+  ];
+  const minimap = against === "source" && text?.trim() ? new Minimap(scrollers[0], target) : null;
+  const node = el("div", { class: `panes against-${against} ${now.stacked ? "stacked" : ""} ${now.grey ? "grey" : ""}`, onclick: follow },
+    el("div", { class: "target" }, scrollers[0], minimap?.node),
+    el("div", { class: "summaries" }, scrollers[1]));
+  const linking = new Linking(node, target, cards, chosenCard, () => minimap?.draw());
+  const panes = { node, row: example.row, system: chosen.system, against, scrollers, minimap, linking, cards };
+
+  // A click in a summary chooses it, then goes to the match of the word that was clicked.
+  function follow({ target: clicked }) {
+    if (clicked.closest("button, details") || !getSelection().isCollapsed) return;
+    const own = clicked.closest(".card")?.dataset.system ?? chosen.system;
+    const piece = pieceOf(clicked);
+    if (own === chosen.system) return linking.follow(piece);
+    const next = onChoose(own);
+    const { passage } = next.cards.find(({ summary }) => summary.system === own);
+    next.linking.follow(piece && pieceOf(passage.nodesIn(piece)[0]));
+  }
+  return panes;
+}
+
+// Puts new panes in the place of old ones, keeping the reader's place where the example is the same.
+export function replacePanes(before, after) {
+  const scrolled = before.scrollers?.map((scroller) => scroller.scrollTop);
+  const focused = document.activeElement.id;
+  const isSameRow = before.row === after.row;
+  before.minimap?.observer.disconnect();
+  before.node.replaceWith(after.node);
+  if (isSameRow && before.against === after.against) after.scrollers?.forEach((scroller, i) => scroller.scrollTo({ top: scrolled[i], behavior: "instant" }));
+  const card = after.node.querySelector(".card.chosen");
+  if (card && (!isSameRow || before.system !== after.system)) {
+    const [own, room] = [card, after.scrollers[1]].map((node) => node.getBoundingClientRect());
+    const by = Math.min(own.top - room.top, Math.max(0, own.bottom - room.bottom));
+    after.scrollers[1].scrollBy({ top: by, behavior: "instant" });
+  }
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  return after;
+}

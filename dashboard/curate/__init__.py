@@ -1,0 +1,1 @@
+"""The Curate page: a cut, what it costs, how good it is, and its export."""

@@ -1,0 +1,53 @@
+"""The random queue, and what its labels say of the cut."""
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from summlens.dashboard.curate.cutting import cut_of
+from summlens.dashboard.view import CUT_FIELDS, View
+from summlens.dashboard.widgets import button, put
+from summlens.pipeline.curate.audit import MIN_OF_EACH, Share, audit, queue
+from summlens.pipeline.curate.cut import labels_by_row
+from summlens.pipeline.store.queries import Queries
+
+FIELDS = (*CUT_FIELDS, "queue")
+OUTPUTS = ("audit.children",)
+
+
+def render(view: View, queries: Queries) -> tuple[list[Component]]:
+    cut = cut_of(view, queries)
+    found = audit(cut, labels_by_row(queries, cut.recipe.system))
+    waiting = queue(cut)[found.labelled :]
+    actions = [button("Stop labelling", put("queue"), pressed=True)] if view.look.queue else []
+    if len(waiting):
+        first = put("open", value=(int(waiting[0]), cut.recipe.system))
+        label = "Go to the first without a judgement" if view.look.queue else "Label random examples"
+        actions.append(button(label, put("queue", value=True), first))
+    parts: list[Component] = [
+        html.Div(
+            [*actions, f"{found.labelled:,} labelled at random. Examples that you pick do not count here."],
+            className="rule",
+        )
+    ]
+    parts += _share("Precision", found.precision, "dropped are unfaithful")
+    parts += _share("Recall", found.recall, "unfaithful are dropped")
+    if found.threshold is not None and len(cut.ranked):
+        share = round(100 * float(np.mean(cut.columns["semantic"][cut.ranked] >= found.threshold)))
+        apply = button(f"Keep {share}%", put("share", value=share), put("balanced"))
+        parts.append(
+            html.Div([f"Your labels are best parted at a support of {found.threshold:.2f}.", apply], className="rule")
+        )
+    elif found.labelled:
+        parts.append(
+            html.P(f"A threshold is suggested once there are {MIN_OF_EACH} labels of each kind.", className="rule")
+        )
+    return (parts,)
+
+
+def _share(name: str, share: Share, of_what: str) -> list[Component]:
+    if not share.total:
+        return []
+    low, high = share.interval
+    detail = f" ({abs(low):.0%} to {high:.0%}): {share.hits:,} of the {share.total:,} {of_what}."
+    return [html.P([html.B(f"{name} {share.hits / share.total:.0%}"), detail])]

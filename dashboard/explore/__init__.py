@@ -1,0 +1,1 @@
+"""The Explore page: the map, and the views that are linked to it."""

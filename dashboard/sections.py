@@ -1,0 +1,86 @@
+"""The skeleton of each page's left side. The views fill it."""
+
+import shlex
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from summlens.dashboard import figures
+from summlens.dashboard.widgets import GRAPH_CONFIG, attributes
+from summlens.pipeline.curate.formats import WRITERS
+from summlens.pipeline.store.store import Store
+
+COPYING_HINT = "Mean support within bands of copying. A system that only copies more moves right, not up."
+
+
+def _graph(name: str, *, hidden: bool = False) -> Component:
+    axis = {"visible": False}
+    blank: Any = {"data": [], "layout": figures.layout(axis, axis)}
+    style = {"display": "none"} if hidden else {}
+    return dcc.Graph(name, figure=blank, config=GRAPH_CONFIG, responsive=True, clear_on_unhover=True, style=style)
+
+
+def _section(name: str, parts: list[Component]) -> Component:
+    return html.Section(parts, id=name, className="section", tabIndex=0, **attributes(aria_label=name.capitalize()))
+
+
+def explore() -> Component:
+    return _section(
+        "explore",
+        [
+            html.Div(id="scatter-controls"),
+            html.Div([_graph("quadrant-scatter"), html.Div(id="scatter-overlay")], id="map"),
+            html.Div(id="scatter-caption"),
+            html.Div(id="histograms"),
+            html.Div([html.Div(id="tabs"), html.Div(id="pager")], id="tab-bar"),
+            html.Div([html.Div(id=name) for name in ("table", "abstractiveness", "facets")], id="panels"),
+        ],
+    )
+
+
+def curate(store: Store) -> Component:
+    lacks_support = not store.manifest.has_quadrants
+    formats = html.Select([html.Option(name) for name in WRITERS], id="format", **attributes(aria_label="Format"))
+    downloads = [
+        html.Button(part.title(), className="chip", **attributes(data_export=part))
+        for part in ("kept", "dropped", "recipe", "labels")
+    ]
+    command = f"summlens filter {shlex.quote(str(store.folder))} --recipe recipe.json"
+    return _section(
+        "curate",
+        [
+            html.H2("Cut"),
+            html.Div(id="cut-rules"),
+            html.Div(id="cut-share", hidden=lacks_support),
+            html.Div(id="cut-cost"),
+            html.Div(_graph("trade-off", hidden=lacks_support), className="" if lacks_support else "chart"),
+            html.Div(id="cut-edge"),
+            html.H2("Check the cut"),
+            html.Div(id="audit"),
+            html.H2("Export"),
+            html.Div([html.Div(formats, className="menu"), *downloads], className="rule"),
+            html.P(id="export-status", role="status"),
+            html.P("With the recipe, this gives the same rows again:", className="rule"),
+            html.Code(id="command", **attributes(data_start=command)),
+        ],
+    )
+
+
+def systems(store: Store) -> Component:
+    lacks_support = not store.manifest.has_quadrants
+    chart = [
+        html.H2("Support against copying"),
+        html.P(COPYING_HINT, className="rule"),
+        html.Div(_graph("support-by-copying"), className="chart"),
+    ]
+    return _section(
+        "systems",
+        [
+            html.H2(["Systems", html.Small("means, with 95% intervals")]),
+            html.Div(id="systems-table"),
+            html.H2("Two, on the same examples"),
+            html.Div(id="paired"),
+            html.Div(chart, hidden=lacks_support),
+        ],
+    )

@@ -1,0 +1,119 @@
+"""Pages that need no server: the report, and one comparison. They carry the dashboard's own styles and scripts."""
+
+import base64
+import json
+from collections.abc import Sequence
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+from plotly.offline import get_plotlyjs
+from plotly.utils import PlotlyJSONEncoder
+
+from summlens.dashboard.explore import scatter
+from summlens.dashboard.figures import Figure
+from summlens.dashboard.page import about, facts
+from summlens.dashboard.palette import css_variables
+from summlens.dashboard.routes import example_json
+from summlens.dashboard.sections import COPYING_HINT
+from summlens.dashboard.systems.everyone import copying_figure, systems_table
+from summlens.dashboard.view import parse_view
+from summlens.dashboard.widgets import GRAPH_CONFIG, attributes
+from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.store.selection import Selection
+
+_WORST = 3  # for each system
+_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'; img-src data: blob:"
+)
+
+
+def report_page(queries: Queries, systems: Sequence[str]) -> str:
+    manifest = queries.index.store.manifest
+    view = parse_view({"systems": systems}, manifest)
+    map_figure, caption = scatter.render(view, queries)
+    map_figure["layout"] |= {"dragmode": False, "hovermode": False}
+    charts = [html.Div([html.H2("The map"), _chart(map_figure), html.Div(caption, id="scatter-caption")])]
+    if manifest.has_quadrants:
+        figure = copying_figure(view.selection, queries)
+        charts.append(
+            html.Div([html.H2("Support against copying"), _chart(figure), html.P(COPYING_HINT, className="rule")])
+        )
+    body = [
+        html.H1(f"SummLens report: {manifest.name}"),
+        html.P(about(manifest), className="rule"),
+        *(html.P(note, className="note") for note in manifest.notes),
+        html.H2(["Systems", html.Small("means, with 95% intervals")]),
+        systems_table(view.selection, queries),
+        html.Div(charts, className="halves"),
+    ]
+    metric, worst = ("semantic", "least supported") if manifest.has_quadrants else ("lexical", "least copied")
+    for system in systems:
+        keys = queries.ordered(Selection(systems=(system,), ranges={metric: (None, None)}), metric, False)[:_WORST]
+        body += [html.H2(f"{system}: the {worst}")] * bool(len(keys))
+        body += [_comparison(queries, *queries.index.row_and_system(key), alone=True) for key in keys.tolist()]
+    body += [
+        html.H2("Signature"),
+        html.Code(manifest.signature_line),
+        html.P(", ".join(manifest.models), className="rule"),
+    ]
+    return _page(queries, body, f"<script>{get_plotlyjs()}</script>")
+
+
+def comparison_page(queries: Queries, row: int, system: str) -> str:
+    return _page(queries, [_comparison(queries, row, system, alone=False)])
+
+
+def _chart(figure: Figure) -> Component:
+    content = json.dumps(figure | {"config": GRAPH_CONFIG | {"responsive": True}}, cls=PlotlyJSONEncoder)
+    return html.Div(className="chart", **attributes(data_figure=content))
+
+
+def _comparison(queries: Queries, row: int, system: str, *, alone: bool) -> Component:
+    example = example_json(queries, Selection(), row, system)
+    example["summaries"] = [
+        own | {"label": None} for own in example["summaries"] if own["system"] == system or not alone
+    ]
+    example["metadata"] = {}  # other columns and people's notes are not for a file that is passed on
+    return html.Section(className="comparison", **attributes(data_example=example, data_system=system))
+
+
+def _page(queries: Queries, body: list[Component], libraries: str = "") -> str:
+    manifest = queries.index.store.manifest
+    assets = {
+        file.name: file.read_text("utf-8")
+        for file in files("summlens.assets").iterdir()
+        if file.name.endswith((".css", ".js"))
+    }
+    styles = css_variables() + "".join(text for name, text in sorted(assets.items()) if name.endswith(".css"))
+    modules = {  # a module in a data: address has no folder, so it imports the others by name
+        name: "data:text/javascript;base64," + base64.b64encode(text.replace('from "./', 'from "').encode()).decode()
+        for name, text in assets.items()
+        if name.endswith(".js")
+    }
+    main = html.Main(body, id="standalone", **attributes(data_facts=facts(manifest)))
+    return (
+        f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>{escape(manifest.name)}</title>'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        f'<meta name="viewport" content="width=device-width"><style>{styles}</style>'
+        f'<script type="importmap">{json.dumps({"imports": modules})}</script>{libraries}</head>'
+        f'<body>{_markup(main)}<script type="module">import "standalone.js";</script></body></html>'
+    )
+
+
+def _markup(node: Any) -> str:
+    """Dash's HTML components as HTML, with every text escaped."""
+    if isinstance(node, list):
+        return "".join(map(_markup, node))
+    if not isinstance(node, Component):
+        return escape(node or "")
+    properties = dict(node.to_plotly_json()["props"])
+    children, tag = properties.pop("children", None), type(node).__name__.lower()
+    if style := properties.get("style"):
+        properties["style"] = ";".join(f"{name}:{value}" for name, value in style.items())
+    written = "".join(
+        f' {name.removesuffix("Name")}="{escape(str(value))}"' for name, value in properties.items() if value
+    )
+    return f"<{tag}{written}>{_markup(children)}</{tag}>"

@@ -1,0 +1,1 @@
+"""The Systems page: every system, and any two paired."""

@@ -1,0 +1,78 @@
+"""Every system on the selection."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from summlens.dashboard import figures
+from summlens.dashboard.figures import Figure
+from summlens.dashboard.palette import GROUP_STYLES
+from summlens.dashboard.view import SELECTION_FIELDS, View
+from summlens.dashboard.widgets import attributes, interval, meaning
+from summlens.pipeline.quadrants import NAMES
+from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.store.systems import LEXICAL_BANDS, SystemRow, headline_metrics, support_by_copying, system_rows
+
+FIELDS = SELECTION_FIELDS
+OUTPUTS = ("systems-table.children", "support-by-copying.figure")
+
+_MIN_IN_BAND = 5
+
+
+def render(view: View, queries: Queries) -> tuple[Component, Figure]:
+    return systems_table(view.selection, queries), copying_figure(view.selection, queries)
+
+
+def systems_table(selection: Selection, queries: Queries) -> Component:
+    metrics = headline_metrics(queries)
+    has_quadrants = queries.index.store.manifest.has_quadrants
+    head = [html.Th("system"), *[html.Th("quadrants, %")] * has_quadrants]
+    head += [
+        html.Th(name.removeprefix("summary_"), className="number", **attributes(data_tip=meaning(name)))
+        for name in metrics
+    ]
+    rows = []
+    for system, row in system_rows(queries, selection, metrics).items():
+        size = f"{row.summaries - row.missing:,}" + f", {row.missing:,} missing" * bool(row.missing)
+        cells = [html.Th([html.Bdi(system), html.Small(size)], scope="row"), *[html.Td(_shares(row))] * has_quadrants]
+        rows.append(html.Tr(cells + [html.Td(interval(row.means.get(name)), className="number") for name in metrics]))
+    return html.Table([html.Thead(html.Tr(head)), html.Tbody(rows)], className="figures")
+
+
+def _shares(row: SystemRow) -> list[Component]:
+    shares = [(name, row.quadrants[name]) for name in reversed(NAMES) if row.quadrants]
+    bar = html.Div(
+        [html.I(className=name, style={"flex": f"{share:.4f}"}) for name, share in shares], className="stack"
+    )
+    numbers = [html.Span(f"{100 * share:.0f}", className=f"marked {name}", title=name) for name, share in shares]
+    return [bar, html.Small(numbers, className="shares")]
+
+
+def copying_figure(selection: Selection, queries: Queries) -> Figure:
+    systems = queries.index.store.manifest.systems
+    centres = (LEXICAL_BANDS.edges[:-1] + LEXICAL_BANDS.edges[1:]) / 2
+    traces = []
+    for system, bands in support_by_copying(queries, selection).items():
+        place = systems.index(system)
+        style = GROUP_STYLES[place % len(GROUP_STYLES)]
+        beside = 0.08 * ((place + 0.5) / len(systems) - 0.5)  # so that the intervals do not hide each other
+        known = [(x, band) for x, band in zip(centres, bands, strict=True) if band and band.n >= _MIN_IN_BAND]
+        errors = {
+            "array": [(band.high or band.mean) - band.mean for _, band in known],
+            "arrayminus": [band.mean - (band.low or band.mean) for _, band in known],
+        }
+        traces.append(
+            {
+                "name": figures.plain(system),
+                "x": [x + beside for x, _ in known],
+                "y": [band.mean for _, band in known],
+                "customdata": [band.n for _, band in known],
+                "error_y": errors | {"thickness": 1, "width": 0, "color": style.colour},
+                "mode": "lines+markers",
+                "marker": {"color": style.colour, "symbol": style.symbol, "size": 8},
+                "hovertemplate": "%{y:.2f} over %{customdata:,} summaries<extra></extra>",
+            }
+        )
+    fixed = {"fixedrange": True}
+    x, y = figures.axis("lexical, in five bands", 0, 1) | fixed, figures.axis("mean semantic", 0, 1.05) | fixed
+    return {"data": traces, "layout": figures.layout(x, y, **figures.LEGEND_ABOVE)}

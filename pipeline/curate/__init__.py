@@ -1,0 +1,1 @@
+"""Deciding which examples to keep, with people's labels, and writing them out."""

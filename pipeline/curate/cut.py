@@ -1,0 +1,129 @@
+"""Applies a recipe. The page, the command and the API all come here."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from summlens.pipeline.curate.labels import Label
+from summlens.pipeline.curate.recipe import Recipe, origin
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.text.text import Bools, Ints
+
+MEANS = ("semantic", "lexical", "novel_2gram")
+_BANDS = 10  # of `lexical`, for a balanced cut
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """Masks and columns have an entry for each example."""
+
+    recipe: Recipe
+    columns: dict[str, NDArray[Any]]
+    candidates: Bools  # those that pass the filters
+    ranked: Ints  # the candidates, the first to be kept first
+    size: int  # how many of them the share keeps
+    automatic: Bools
+    kept: Bools  # with the labels' say
+    unjudged: Bools  # those that lack a score which the recipe goes by
+    has_more: bool  # the input has rows that the store lacks
+
+    def means(self, rows: Bools | Ints) -> dict[str, float | None]:
+        known = {name: values[~np.isnan(values)] for name in MEANS for values in [self.columns[name][rows]]}
+        return {name: float(values.mean()) if len(values) else None for name, values in known.items()}
+
+    def remarks(self) -> list[str]:
+        """What must not pass in silence."""
+        kept, dropped = int((self.unjudged & self.kept).sum()), int((self.unjudged & ~self.kept).sum())
+        changed = int((self.kept != self.automatic).sum())
+        lacking = f"{kept + dropped:,} lack a score that the cut goes by: {dropped:,} are dropped and {kept:,} kept."
+        unread = f"The store has only the input's first {len(self.kept):,} examples. The rest are in neither file."
+        reversed_by_labels = f"Labels reversed the cut for {changed:,}."
+        return [unread] * self.has_more + [lacking] * bool(kept + dropped) + [reversed_by_labels] * bool(changed)
+
+
+def system_columns(queries: Queries, system: str) -> dict[str, NDArray[Any]]:
+    queries.index.store.require_finished()
+    return queries.by_row(system, ("fingerprint", *MEANS))
+
+
+def labels_by_row(queries: Queries, system: str) -> dict[int, Label]:
+    labels, fingerprints = queries.index.store.labels.current(), system_columns(queries, system)["fingerprint"]
+    rows = np.flatnonzero(np.isin(fingerprints, np.array(list(labels), np.int64)))
+    return {row: labels[int(fingerprints[row])] for row in rows.tolist()}
+
+
+def with_labels(queries: Queries, recipe: Recipe) -> Recipe:
+    """The recipe as it is saved: with the labels of now, so that later ones do not change what it gives."""
+    fingerprints = system_columns(queries, recipe.system)["fingerprint"]
+    labels = labels_by_row(queries, recipe.system)
+    flagged = np.zeros(len(fingerprints), bool)
+    for selection in recipe.drop:
+        if selection.flags:
+            flagged |= _passing(queries, recipe, selection)
+    overrides = {
+        str(fingerprints[row]): label.keeps
+        for row, label in labels.items()
+        if label.keeps is not None and (label.decision or not flagged[row])  # a faithful duplicate is still a duplicate
+    }
+    return recipe.model_copy(update={"overrides": overrides, "made_on": origin(queries.index.store.manifest)})
+
+
+def _passing(queries: Queries, recipe: Recipe, selection: Selection) -> Bools:
+    return queries.rows_passing(selection.model_copy(update={"systems": (recipe.system,)}))
+
+
+def make_cut(queries: Queries, recipe: Recipe) -> Cut:
+    columns = system_columns(queries, recipe.system)
+    if recipe.share < 1 or any(selection.quadrants for selection in (recipe.only, *recipe.drop)):
+        queries.index.store.require_quadrants()
+
+    passing = partial(_passing, queries, recipe)
+    candidates = passing(recipe.only)
+    for selection in recipe.drop:
+        candidates &= ~passing(selection)
+    ranked = rank(columns, candidates, balanced=recipe.balanced)
+    size = round(recipe.share * len(ranked))
+    automatic = np.zeros(len(candidates), bool)
+    automatic[ranked[:size]] = True
+
+    kept = automatic.copy()
+    for keeps in (True, False):
+        try:
+            decided = np.array([int(key) for key, value in recipe.overrides.items() if value == keeps], np.int64)
+        except (ValueError, OverflowError):
+            raise SummLensError("The recipe's overrides are not the fingerprints of summaries.") from None
+        kept[np.isin(columns["fingerprint"], decided)] = keeps
+    needed = {name for selection in (recipe.only, *recipe.drop) for name in selection.numbers_read}
+    needed |= {"semantic"} if recipe.share < 1 else set()
+    unjudged = ~passing(Selection(ranges=dict.fromkeys(needed, (None, None))))
+    return Cut(
+        recipe, columns, candidates, ranked, size, automatic, kept, unjudged, queries.index.store.manifest.has_more
+    )
+
+
+def rank(columns: dict[str, NDArray[Any]], candidates: Bools, *, balanced: bool) -> Ints:
+    """Best supported first, and those without a score last. Balanced, each counts by its place in its own band."""
+    rows = np.flatnonzero(candidates)
+    rows = rows[np.argsort(-columns["semantic"][rows], kind="stable")]
+    if not balanced:
+        return rows
+    bands = np.minimum(np.floor(columns["lexical"][rows] * _BANDS + 1e-9), _BANDS - 1)
+    places = np.ones(len(rows))
+    for band in range(_BANDS):
+        members = np.flatnonzero((bands == band) & ~np.isnan(columns["semantic"][rows]))
+        places[members] = (np.arange(len(members)) + 0.5) / max(1, len(members))
+    return rows[np.argsort(places, kind="stable")]
+
+
+def trade_off(cut: Cut, name: str, shares: NDArray[np.float64], *, balanced: bool) -> NDArray[np.float64]:
+    """The mean of a column over what each share would keep."""
+    values = cut.columns[name][rank(cut.columns, cut.candidates, balanced=balanced)]
+    sums, counts = (np.concatenate([[0], np.cumsum(part)]) for part in (np.nan_to_num(values), ~np.isnan(values)))
+    sizes = np.round(shares * len(values)).astype(int)
+    means: NDArray[np.float64] = sums[sizes] / np.where(counts[sizes] > 0, counts[sizes], np.nan)
+    return means

@@ -1,0 +1,67 @@
+"""Labels into a store from a column of its input, and out of it as rows."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from summlens.pipeline.curate.cut import labels_by_row
+from summlens.pipeline.curate.export import Output, rows_output
+from summlens.pipeline.curate.formats import Dataset
+from summlens.pipeline.curate.labels import Label
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.store.queries import Queries
+
+COLUMNS = ("row", "id", "system", *Label.model_fields)
+_MEANINGS = {
+    **dict.fromkeys(["1", "1.0", "true", "yes", "faithful"], Label(faithful=True)),
+    **dict.fromkeys(["0", "0.0", "false", "no", "unfaithful"], Label(faithful=False)),
+    "keep": Label(decision="keep"),
+    "drop": Label(decision="drop"),
+}
+
+
+def label_rows(queries: Queries) -> list[dict[str, Any]]:
+    """The labels on summaries that the store now holds, in the input's order."""
+    rows = []
+    for system in queries.index.store.manifest.systems:
+        ids = queries.by_row(system, ["id"])["id"]
+        labels = labels_by_row(queries, system).items()
+        rows += [{"row": row, "id": ids[row], "system": system, **label.model_dump()} for row, label in labels]
+    return sorted(rows, key=lambda row: row["row"])
+
+
+def labels_output(queries: Queries, path: Path) -> Output:
+    records = [json.dumps(row, ensure_ascii=False) for row in label_rows(queries)]
+    return rows_output(path, [records], Dataset(lambda: [records, [json.dumps(dict.fromkeys(COLUMNS))]]))
+
+
+def import_column(queries: Queries, column: str, system: str) -> int:
+    """Says how many labels it took. A field that somebody has set already stays as it is."""
+    store = queries.index.store
+    if column not in (names := [own.name for own in store.manifest.metadata]):
+        raise SummLensError(f"The input has no further column {column!r}. It has: {', '.join(names) or 'none'}.")
+    known, scores = labels_by_row(queries, system), queries.by_row(system, ["id", "fingerprint"])
+    changes = []
+    for row, cell in enumerate(_cells(queries, column)):
+        if not (word := (cell or "").strip().lower()):
+            continue
+        if word not in _MEANINGS:
+            raise SummLensError(
+                f"Example {scores['id'][row]} has {word[:40]!r} in {column}, which is no label, so none was taken.\n"
+                "Use 1 or 0, true or false, yes or no, faithful or unfaithful, keep or drop."
+            )
+        label = _MEANINGS[word]
+        if all(getattr(known.get(row), field, None) is None for field in label.model_fields_set):
+            changes.append(
+                ({"fingerprint": int(scores["fingerprint"][row]), "id": scores["id"][row], "system": system}, label)
+            )
+    store.labels.change(changes)
+    return len(changes)
+
+
+def _cells(queries: Queries, column: str) -> Iterator[str | None]:
+    store = queries.index.store
+    for shard in range(len(store.manifest.shards)):
+        for metadata in store.read("examples", shard, columns=["metadata"])["metadata"].to_pylist():
+            yield dict(metadata)[column]

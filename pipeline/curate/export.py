@@ -1,0 +1,71 @@
+"""Writes files for the user: all of them or none, and never over what they did not mean to lose."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import compress
+from pathlib import Path
+
+from summlens.pipeline.curate.formats import EXACT, Batches, Dataset, writer_for
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.files import written_whole
+from summlens.pipeline.read import has_fingerprint, place_of
+from summlens.pipeline.store.store import Store
+from summlens.pipeline.text.text import Bools
+
+Output = tuple[Path, Callable[[Path], list[str]]]  # where, and what writes it to a draft and says what to know
+
+
+def rows_output(path: Path, batches: Batches, dataset: Dataset) -> Output:
+    write = writer_for(path)
+    return path, lambda draft: write(draft, batches, dataset)
+
+
+def text_output(path: Path, text: str) -> Output:
+    def write(draft: Path) -> list[str]:
+        draft.write_text(text, encoding="utf-8")
+        return []
+
+    return path, write
+
+
+def example_outputs(store: Store, parts: Sequence[tuple[Path, Bools]]) -> list[Output]:
+    """For each path, the input's rows that its mask picks."""
+
+    def records(mask: Bools | None = None) -> Iterator[list[str]]:
+        for shard in range(len(store.manifest.shards)):
+            rows = store.manifest.rows_of(shard)
+            own = store.read("examples", shard, columns=["record"])["record"].to_pylist()
+            yield own if mask is None else list(compress(own, mask[rows.start : rows.stop]))
+
+    dataset = Dataset(records)
+    return [rows_output(path, records(mask), dataset) for path, mask in parts]
+
+
+def write_outputs(store: Store, outputs: Sequence[Output], *, overwrite: bool = False) -> list[str]:
+    _check_places(store, [path for path, _ in outputs], overwrite)
+    remarks = []
+    try:
+        with ExitStack() as drafts:
+            for path, write in outputs:
+                remarks += [f"{path.name}: {remark}" for remark in write(drafts.enter_context(written_whole(path)))]
+    except UnicodeEncodeError as error:
+        near = ascii(error.object[max(0, error.start - 20) : error.end + 20])
+        raise SummLensError(f"{path} cannot hold the half of a surrogate pair in {near}. {EXACT}") from None
+    except OSError as error:
+        raise SummLensError(f"{path} cannot be written: {error.strerror or error}.") from error
+    return remarks
+
+
+def _check_places(store: Store, paths: list[Path], overwrite: bool) -> None:
+    for i, path in enumerate(paths):
+        if any(str(path.resolve()).casefold() == str(other.resolve()).casefold() for other in paths[:i]):
+            raise SummLensError(f"{path} is named for two outputs. Give each its own file.")
+        if path.resolve().is_relative_to(store.folder.resolve()) or path.is_dir():
+            raise SummLensError(f"{path} is a folder, or is inside the store. Give another name.")
+        manifest = store.manifest
+        if path.exists() and (
+            place_of(path) == manifest.input_place or has_fingerprint(path, manifest.input, manifest.examples)
+        ):
+            raise SummLensError(f"{path} holds this store's input, which is never overwritten. Give another name.")
+        if path.exists() and not overwrite:
+            raise SummLensError(f"{path} exists. Give another name, or add --overwrite.")

@@ -1,0 +1,160 @@
+"""Writes JSON records as JSONL, Parquet, CSV or xlsx, a batch at a time. Each returns what the user should know."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from summlens.pipeline.errors import SummLensError
+
+Batches = Iterable[list[str]]
+
+EXACT = "JSONL is the exact form."
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_CELL_UNITS, _SHEET_ROWS, _SHEET_COLUMNS = 32_767, 1_048_576, 16_384
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class _Number(str):
+    """As it was typed."""
+
+
+_AS_TYPED = json.JSONDecoder(
+    parse_int=_Number,
+    parse_float=_Number,
+    parse_constant=lambda name: None if name == "NaN" else _Number(name),
+    strict=False,
+)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """All the records that some files share between them, so that those files get the same columns."""
+
+    batches: Callable[[], Batches]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(
+            dict.fromkeys(name for batch in self.batches() for record in batch for name in _DECODER.decode(record))
+        )
+
+    @cached_property
+    def types(self) -> dict[str, Any]:
+        """None for a column that no one Parquet type can hold."""
+        types: dict[str, Any] = {}
+        for batch in self.batches():
+            rows = list(map(_DECODER.decode, batch))
+            for name in dict.fromkeys(name for row in rows for name in row):
+                types[name] = _widened(types.get(name, pa.null()), [row.get(name) for row in rows])
+        return {name: None if kind is None or "struct<>" in str(kind) else kind for name, kind in types.items()}
+
+
+def _widened(known: Any, values: list[Any]) -> Any:
+    if known is None:
+        return None
+    if known in (pa.null(), pa.string()) and {type(value) for value in values} - {type(None)} == {str}:
+        return pa.string()
+    try:
+        pa.array(list(map(_spell_truths, values)))  # raises where they mix with numbers, which Arrow would let pass
+        both = [pa.schema({"column": kind}) for kind in (known, pa.array(values).type)]
+        return pa.unify_schemas(both, promote_options="permissive").field(0).type
+    except (pa.ArrowException, OverflowError):
+        return None
+
+
+def _spell_truths(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _spell_truths(own) for name, own in value.items()}
+    return (
+        list(map(_spell_truths, value)) if isinstance(value, list) else str(value) if isinstance(value, bool) else value
+    )
+
+
+def write_jsonl(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for batch in batches:
+            file.writelines(record + "\n" for record in batch)
+    return []
+
+
+def write_parquet(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
+    mixed = [name for name, kind in dataset.types.items() if kind is None]
+    schema = pa.schema({name: pa.string() if kind is None else kind for name, kind in dataset.types.items()})
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+        for batch in filter(None, batches):
+            rows = list(map(_DECODER.decode, batch))
+            for row in rows:
+                row.update({name: json.dumps(row[name]) for name in mixed if row.get(name) is not None})
+            try:
+                writer.write_table(pa.Table.from_pylist(rows, schema))
+            except pa.ArrowInvalid as error:
+                raise SummLensError(f"A value would not survive in Parquet ({error}). {EXACT}") from error
+    return [f"These columns mix types, so Parquet holds them as JSON text: {', '.join(mixed)}. {EXACT}"] * bool(mixed)
+
+
+def _cells(batches: Batches, names: list[str]) -> Iterator[list[str | None]]:
+    """The header, then each row."""
+    yield list(names)
+    for batch in batches:
+        for record in batch:
+            row = _AS_TYPED.decode(record)
+            nested = {name for name, value in row.items() if not isinstance(value, str | None)}
+            if nested:
+                row |= {n: json.dumps(v, ensure_ascii=False) for n, v in _DECODER.decode(record).items() if n in nested}
+            yield [row.get(name) for name in names]
+
+
+def write_csv(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
+    guarded = 0
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # without the mark, Excel guesses another encoding
+        writer = csv.writer(file)
+        for cells in _cells(batches, dataset.names):
+            runs = [type(cell) is str and bool(_FORMULA.match(cell)) for cell in cells]
+            guarded += sum(runs)
+            writer.writerow([f"'{cell}" if is_formula else cell for cell, is_formula in zip(cells, runs, strict=True)])
+    return [f"{guarded:,} cells would run as formulas in a spreadsheet, and got a leading apostrophe. {EXACT}"] * bool(
+        guarded
+    )
+
+
+def write_xlsx(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
+    from xlsxwriter import Workbook
+
+    with (
+        TemporaryDirectory() as scratch,
+        Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
+    ):
+        sheet = book.add_worksheet()
+        for row, cells in enumerate(_cells(batches, dataset.names)):
+            if row >= _SHEET_ROWS or len(cells) > _SHEET_COLUMNS:
+                raise SummLensError(
+                    f"A sheet holds {_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,} columns. Use Parquet or JSONL."
+                )
+            for column, cell in enumerate(cells):
+                if cell is None:
+                    continue
+                if (length := len(cell.encode("utf-16-le")) // 2) > _CELL_UNITS:
+                    raise SummLensError(
+                        f"Row {row + 1:,} of the sheet would have {length:,} characters in {dataset.names[column]}, "
+                        f"and a cell holds {_CELL_UNITS:,}. Nothing was written; use JSONL, Parquet or CSV."
+                    )
+                sheet.write_string(row, column, cell)
+    return []
+
+
+WRITERS = {"jsonl": write_jsonl, "parquet": write_parquet, "csv": write_csv, "xlsx": write_xlsx}
+
+
+def writer_for(path: Path) -> Callable[[Path, Batches, Dataset], list[str]]:
+    if (ending := path.suffix.lower().lstrip(".")) not in WRITERS:
+        raise SummLensError(f"The name {path} gives no format. End it in one of: .{', .'.join(WRITERS)}")
+    return WRITERS[ending]

@@ -1,0 +1,46 @@
+"""All that decides a cut, as a small JSON file."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.example import REFERENCE
+from summlens.pipeline.store.manifest import Manifest
+from summlens.pipeline.store.selection import EVERYTHING, Selection, Strict
+
+
+class Recipe(Strict):
+    """An example is judged by one system's summary of it, in the order of these fields."""
+
+    format: Literal[1]
+    system: str
+    only: Selection = EVERYTHING
+    drop: tuple[Selection, ...] = ()
+    share: float = Field(1, ge=0, le=1)  # of what is left: the best supported
+    balanced: bool = False
+    overrides: dict[str, bool] = Field(default_factory=dict)  # keep or drop, from labels, by fingerprint
+    made_on: str = ""  # the rows and the signature of the store that it was made on
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=1, exclude_defaults=True) + "\n"
+
+
+def load_recipe(path: Path) -> Recipe:
+    try:
+        return Recipe.model_validate_json(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SummLensError(f"The recipe {path} cannot be read: {error.strerror}.") from error
+    except (ValidationError, UnicodeDecodeError) as error:
+        faults = error.errors() if isinstance(error, ValidationError) else []
+        why = "".join(f" ({'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']})" for fault in faults[:1])
+        raise SummLensError(f"{path} is not a recipe{why}.") from None
+
+
+def default_system(manifest: Manifest) -> str:
+    return REFERENCE if REFERENCE in manifest.systems else manifest.systems[0]
+
+
+def origin(manifest: Manifest) -> str:
+    return f"input:{manifest.input}|{manifest.signature_line}"

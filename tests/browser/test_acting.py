@@ -1,0 +1,149 @@
+"""Curate, labels, Systems, and the pages that stand alone."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+import summlens
+from benchmarks.browser import serving
+from tests.browser.conftest import HOSTILE, ROWS
+from tests.stores import pair, scored
+
+A, B = "bart-large-cnn", "flan-t5-base"
+
+
+@pytest.fixture
+def own(demo, tmp_path):
+    """A copy of the demo that may be labelled, and its address."""
+    store = summlens.open(shutil.copytree(demo.folder, tmp_path / "my store"))
+    with serving("serve", store.folder) as url:
+        yield store, url
+
+
+def downloaded(page, name, folder):
+    with page.expect_download() as download:
+        page.locator(f"[data-export={name}]").click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def press_and_move_on(page, key):
+    before = page.locator("#place").text_content()
+    page.keyboard.press(key)
+    expect(page.locator("#place")).not_to_have_text(before)
+    row = page.evaluate("JSON.parse(new URLSearchParams(location.search).get('open'))[0]")
+    expect(page.locator(f".card.chosen [id^=choose-{row * 5}]")).to_have_count(1)
+
+
+def test_a_cut_in_the_browser_is_made_again_by_its_recipe(visit, own, tmp_path):
+    store, url = own
+    lasso = {"x": "lexical", "y": "semantic", "points": [[-1, -1], [0.3, -1], [0.3, 0.15], [-1, 0.15]]}
+    page = visit(url, polygon=lasso).page
+    page.get_by_role("button", name="Curate").click()
+    page.locator("#cut-rules").get_by_role("button", name="Drop").click()
+    references = store.scores().query("system == 'reference'")
+    outside = references[(references.lexical > 0.3) | (references.semantic > 0.15)]
+    expect(page.locator(".kept td").first).to_have_text(str(len(outside)))
+    page.locator("#share").fill("50")
+    best = outside.nlargest(round(len(outside) / 2), "semantic")
+    expect(page.locator(".kept td")).to_have_text(
+        [str(len(best)), *(f"{best[c].mean():.2f}" for c in ("semantic", "lexical", "novel_2gram"))]
+    )
+    page.locator("#cut-edge tbody tr").nth(2).click()
+    expect(page.locator(".heading h2")).to_have_text(best.id.iloc[-1])
+    page.keyboard.press("d")
+    expect(page.locator("#cut-cost")).to_contain_text("Labels reversed the cut for 1.")
+    page.get_by_label("Balanced").check()
+
+    kept, dropped, recipe = (downloaded(page, part, tmp_path) for part in ("kept", "dropped", "recipe"))
+    expect(page.locator("#command")).to_have_text(
+        f"summlens filter '{store.folder}' --recipe recipe.json -o kept.jsonl --dropped dropped.jsonl"
+    )
+    store.filter(tmp_path / "again.jsonl", tmp_path / "rest.jsonl", recipe=recipe)
+    assert ((tmp_path / "again.jsonl").read_bytes(), (tmp_path / "rest.jsonl").read_bytes()) == (
+        kept.read_bytes(),
+        dropped.read_bytes(),
+    )
+    page.select_option("#format", "csv")
+    assert downloaded(page, "labels", tmp_path).read_text("utf-8-sig").splitlines()[1].endswith(",reference,,drop,")
+
+
+def test_a_refused_export_is_explained(visit, tmp_path):
+    with serving("serve", scored(tmp_path, [pair("word " * 7000, "x", "word")], preset="lexical").folder) as url:
+        page = visit(url, ready=False, section="curate").page
+        expect(page.locator(".kept td").first).to_have_text("1")
+        page.select_option("#format", "xlsx")
+        page.locator("[data-export=kept]").click()
+        expect(page.get_by_role("alert")).to_contain_text("a cell holds 32,767")
+
+
+def test_one_key_labels_and_moves_on_and_each_browser_undoes_its_own(visit, own):
+    store, url = own
+    one, other = (visit(url, systems=["reference"]).page for _ in range(2))
+    press_and_move_on(one, "u")
+    press_and_move_on(one, "k")
+    other.keyboard.press("n")
+    other.keyboard.type("fund? <b>no</b>\n")
+    expect(other.locator(".card.chosen .said")).to_have_text(["unfaithful", "“fund? <b>no</b>”"])
+    one.keyboard.press("z")
+    expect(one.locator("#place")).to_have_text("2 of 60")
+    assert store.labelled()[["row", "faithful", "note"]].to_numpy().tolist() == [[0, False, "fund? <b>no</b>"]]
+    one.keyboard.press("z")
+    expect(one.locator(".card.chosen .said")).to_have_text(["“fund? <b>no</b>”"])
+
+
+def test_the_random_queue_hides_scores_and_yields_precision_recall_and_a_threshold(visit, own):
+    store, url = own
+    references = store.scores().query("system == 'reference'").set_index("id")
+    page = visit(url, ready=False, section="curate", share=50).page
+    page.get_by_role("button", name="Label random examples").click()
+    expect(page.locator("#place")).to_have_text("1 of 60")
+    expect(page.locator(".card .badge:visible")).to_have_count(0)
+    page.wait_for_load_state("networkidle")
+    for _ in range(24):
+        is_good = references.semantic[page.locator(".heading h2").text_content()] > references.semantic.median()
+        press_and_move_on(page, "f" if is_good else "u")
+    for text in ("24 labelled at random", "Precision 100%", "Recall 100%", "best parted at"):
+        expect(page.locator("#audit")).to_contain_text(text)
+
+
+def test_two_systems_from_the_table_to_the_worst_regression(visit, demo_url, demo):
+    wide = demo.scores().pivot(index="id", columns="system")
+    change = (wide.semantic[B] - wide.semantic[A]).astype(float)
+    page = visit(demo_url).page
+    page.get_by_role("button", name="Systems", exact=True).click()
+    expect(page.locator("#systems-table tbody tr").nth(3)).to_contain_text(f"{wide.semantic[B].mean():.3f}")
+    page.select_option("#second-menu", B)
+    expect(page.locator("#paired tbody tr").first).to_contain_text(f"{change.mean():+.3f}")
+    expect(page.locator("#paired")).to_contain_text("dialogue")
+    expect(page.locator("#support-by-copying .legendtext")).not_to_have_count(0)
+    page.locator("#regressions tbody tr").first.click()
+    expect(page.locator(".heading h2")).to_have_text(change.idxmin())
+    expect(page.locator(".card.chosen")).to_have_attribute("data-system", B)
+    page.get_by_role("button", name="extraction to hallucination").click()
+    moved = ((wide.quadrant[A] == "extraction") & (wide.quadrant[B] == "hallucination")).sum()
+    expect(page.locator("#selected-count b")).to_have_text(str(5 * moved))
+
+
+def test_the_report_is_one_file_with_charts_and_linked_examples(visit, tmp_path):
+    store = scored(tmp_path, ROWS)
+    store.write_report(tmp_path / "report.html")
+    page = visit((tmp_path / "report.html").as_uri(), ready=False).page
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(page.locator("code")).to_have_text(store.manifest.signature_line)
+    expect(page.locator(".card .passage", has_text="<script>")).to_have_text(HOSTILE)
+    page.locator(".card .copied").first.hover()
+    expect(page.locator(".target .lit")).not_to_have_count(0)
+    assert page.evaluate("window.broken") is None
+
+
+def test_a_notebook_shows_a_comparison_and_the_dashboard(browser, demo, tmp_path):
+    page = browser.new_page()
+    page.set_content(demo.comparison("library-fines", B)._repr_html_())
+    expect(page.frame_locator("iframe").locator(".card.chosen")).to_have_attribute("data-system", B)
+    expect(page.frame_locator("iframe").locator(".target")).to_contain_text("keeping ferrets")
+    (tmp_path / "notebook.html").write_text(demo.show()._repr_html_())
+    page.goto((tmp_path / "notebook.html").as_uri())
+    expect(page.frame_locator("iframe").locator("#place")).to_have_text("1 of 300", timeout=30_000)
+    page.close()

@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import bootstrap
+
+import summlens
+from summlens.pipeline.store.selection import EVERYTHING, Selection, Transition
+from summlens.pipeline.store.systems import Pairing, estimate, support_by_copying
+from tests.stores import demo_rows, pair
+
+A, B = "bart-large-cnn", "flan-t5-base"
+
+
+@pytest.fixture(scope="module")
+def wide(demo):
+    return demo.scores().pivot(index="row", columns="system")
+
+
+def test_means_and_intervals_are_those_of_a_seeded_bootstrap(demo, wide):
+    report = demo.report()
+    values, found = wide.semantic[B].astype(float), report["systems"][B]
+    expected = bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
+    assert found["means"]["semantic"]["mean"] == pytest.approx(values.mean())
+    assert [found["means"]["semantic"][end] for end in ("low", "high")] == pytest.approx(list(expected), abs=0.015)
+    assert found["quadrants"]["hallucination"] == pytest.approx((wide.quadrant[B] == "hallucination").mean())
+    assert summlens.open(demo.folder).report() == report
+
+
+def test_intervals_over_groups_cover_the_true_mean_95_times_in_100():
+    chance, covered = np.random.default_rng(0), 0
+    for _ in range(200):
+        groups = chance.integers(100, size=3000)
+        found = estimate(np.bincount(groups, chance.exponential(size=3000)), np.bincount(groups))
+        covered += found.low < 1 < found.high
+    assert 180 <= covered <= 198
+
+
+def test_two_systems_are_paired(demo, wide):
+    pairing, change = Pairing(demo.queries, EVERYTHING, A, B), (wide.semantic[B] - wide.semantic[A]).astype(float)
+    found = pairing.differences(["semantic"])["semantic"]
+    assert found.estimate.mean == pytest.approx(change.mean())
+    assert (found.higher, found.lower, found.estimate.n) == ((change > 0).sum(), (change < 0).sum(), 60)
+    assert demo.queries.index.row_and_system(pairing.worst_first("semantic")[0]) == (change.idxmin(), B)
+    by_genre = change.groupby([row["genre"] for row in demo_rows()]).mean().to_dict()
+    assert {name: d.estimate.mean for name, d in pairing.by_slice("semantic", "input:genre").items()} == pytest.approx(
+        by_genre
+    )
+    counts = pd.Series(list(zip(wide.quadrant[A], wide.quadrant[B], strict=True))).value_counts().to_dict()
+    assert pairing.transitions() == counts
+    cell = Selection(transition=Transition(systems=(A, B), quadrants=("extraction", "hallucination")))
+    assert demo.queries.count(cell) == 5 * counts["extraction", "hallucination"]
+
+
+def test_missing_outputs_are_counted_and_left_out_of_pairs(score):
+    outputs = ["Rain fell.", None, "Gold rose."]
+    store = score(
+        [pair("Rain fell.", own, "Rain fell.") | {"year": 2000 + i / 2} for i, own in enumerate(outputs * 8)],
+        preset="lexical",
+    )
+    report = store.report(compare=("reference", "model"))
+    assert report["systems"]["model"]["missing"] == 8
+    assert {k: report["comparison"]["differences"]["lexical"][k] for k in ("mean", "n", "lower")} == {
+        "mean": -0.5,
+        "n": 16,
+        "lower": 8,
+    }
+    slices = Pairing(store.queries, EVERYTHING, "reference", "model").by_slice("lexical", "input:year")
+    assert (len(slices), sum(d.estimate.n for d in slices.values())) == (5, 16)
+
+
+def test_support_within_bands_of_copying(demo, wide):
+    bands = support_by_copying(demo.queries, EVERYTHING)
+    assert bands[B][0].mean == pytest.approx(wide.semantic[B][wide.lexical[B] < 0.2].mean())
+    assert bands["lead-3"][:4] == [None] * 4
+
+
+def test_a_filter_keeps_a_pair_if_either_summary_passes(demo, wide):
+    found = Pairing(demo.queries, Selection(quadrants=("hallucination",)), A, B).differences(["semantic"])["semantic"]
+    assert found.estimate.n == (wide.quadrant[[A, B]] == "hallucination").any(axis=1).sum()
