@@ -84,14 +84,15 @@ class Store(store.Store):
         if recipe is None:
             system = system or default_system(self.manifest)
             rules = Recipe(format=1, system=system, only=only, drop=drop, share=_share(keep), balanced=balanced)
-            rules = with_labels(self.queries, rules)
         elif system or keep is not None or drop or only.filters_anything:
             raise SummLensError("A recipe holds all its rules. Give --recipe or rules of your own, not both.")
         elif (rules := load_recipe(Path(recipe))).made_on != origin(self.manifest):
             remarks.append("The recipe was made on other rows or scores, so its rules pick other examples here.")
 
+        queries = Queries(Index(self, rules.systems_read))
+        rules = with_labels(queries, rules) if recipe is None else rules
         rules = rules.model_copy(update={"overrides": {}}) if ignore_labels else rules
-        cut = make_cut(self.queries, rules)
+        cut = make_cut(queries, rules)
         parts = [(Path(path), mask) for path, mask in ((kept, cut.kept), (dropped, ~cut.kept)) if path]
         outputs = example_outputs(self, parts) + (
             [text_output(Path(save_recipe), rules.to_json())] if save_recipe else []

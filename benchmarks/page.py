@@ -1,4 +1,4 @@
-"""Times the page in Chromium on a million rows. Prints Markdown.
+"""Times the pages in Chromium, and the exports, on a million rows. Prints Markdown.
 
     python -m benchmarks.page STORE
 
@@ -6,8 +6,10 @@ The million are copies of STORE, with the scores shaken so that they do not coin
 Each time runs from the browser's input event until the frame after the result is in place.
 """
 
+import os
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -28,6 +30,7 @@ from playwright.sync_api import Browser, sync_playwright
 import summlens
 from benchmarks.browser import Explorer, launch, serving
 from benchmarks.tables import print_table
+from summlens.pipeline.curate.formats import WRITERS
 from summlens.pipeline.store.manifest import shard_path
 from summlens.pipeline.store.store import Store
 
@@ -48,6 +51,8 @@ _WATCH = """([event, probe]) => {
 _PREVIEW = "document.querySelector('#tooltip:not([hidden]) .preview')"
 _COMPARISON = "document.querySelector('.target .passage')"
 _REDRAWN = "document.querySelector('#quadrant-scatter .js-plotly-plot').data"
+_SYSTEMS = "document.querySelector('#support-by-copying .js-plotly-plot .legendtext')"
+_CUT = "document.querySelector('#trade-off .js-plotly-plot').data"
 
 Times = dict[str, list[float]]
 
@@ -139,6 +144,30 @@ def time_long(explorer: Explorer, times: Times) -> None:
         times["click to comparison, 20,000 words"].append(timed(explorer, "click", _COMPARISON, row.click))
 
 
+def time_pages(explorer: Explorer, times: Times) -> None:
+    page = explorer.page
+    for repeat in range(REPEATS):
+        explorer.open({"ranges": {"summary_words": [repeat + 1, None]}})
+        opening = page.locator(".to-systems").click
+        times["open Systems"].append(timed(explorer, "click", _SYSTEMS, opening))
+    explorer.open({"section": "curate"})
+    for share in range(60, 60 + REPEATS):
+        sliding = partial(page.locator("#share").fill, str(share))
+        times["move Curate's slider"].append(timed(explorer, "input", _CUT, sliding))
+
+
+def time_exports(store: Path) -> None:
+    rows = []
+    for ending in WRITERS:
+        command = [sys.executable, "-m", "summlens", "filter", str(store), "--keep", "70%"]
+        command += ["-o", f"{store}-kept.{ending}", "--dropped", f"{store}-dropped.{ending}"]
+        started = time.perf_counter()
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+        assert status == 0
+        rows.append([ending, f"{time.perf_counter() - started:.1f}", f"{usage.ru_maxrss / 1024:,.0f}"])
+    print_table(["`summlens filter` to", "seconds", "peak MB"], rows)
+
+
 def main(folder: Path) -> None:
     store = summlens.open(folder)
     times: Times = defaultdict(list)
@@ -152,8 +181,10 @@ def main(folder: Path) -> None:
             explorer = explore(browser, url)
             times["`serve` to drawn page (once)"].append(1000 * (time.perf_counter() - started))
             time_million(explorer, times)
+            time_pages(explorer, times)
         with serving("serve", long_store) as url:
             time_long(explore(browser, url), times)
+        time_exports(Path(scratch) / "million")
     print_table(
         ["gesture", "median, ms", "slowest, ms"],
         [[name, f"{median(own):,.0f}", f"{max(own):,.0f}"] for name, own in times.items()],

@@ -20,6 +20,7 @@ OUTPUTS = ("quadrant-scatter.figure", "scatter-caption.children")
 
 MAX_POINTS = 6000
 _DENSITY_BINS = 60
+_EVEN_AREA = {"triangle-up": 1.3, "triangle-down": 1.3, "diamond": 0.9}  # so that no group looks the larger
 
 
 def render(view: View, queries: Queries) -> tuple[Figure, list[Any]]:
@@ -96,7 +97,12 @@ def _points(name: str, keys: Any, xs: Any, ys: Any, style: Style, size: float, o
         "x": xs.astype(np.float32),
         "y": ys.astype(np.float32),
         "customdata": keys,
-        "marker": {"color": style.colour, "symbol": style.symbol, "size": size, "opacity": opacity},
+        "marker": {
+            "color": style.colour,
+            "symbol": style.symbol,
+            "size": size * _EVEN_AREA.get(style.symbol, 1),
+            "opacity": opacity,
+        },
         "hoverinfo": "none",  # events still fire, and the page shows the text itself, as text
     }
 

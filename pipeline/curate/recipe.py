@@ -23,6 +23,11 @@ class Recipe(Strict):
     overrides: dict[str, bool] = Field(default_factory=dict)  # keep or drop, from labels, by fingerprint
     made_on: str = ""  # the rows and the signature of the store that it was made on
 
+    @property
+    def systems_read(self) -> list[str]:
+        transitions = [selection.transition for selection in (self.only, *self.drop) if selection.transition]
+        return [self.system, *(system for transition in transitions for system in transition.systems)]
+
     def to_json(self) -> str:
         return self.model_dump_json(indent=1, exclude_defaults=True) + "\n"
 

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -18,6 +19,8 @@ from summlens.pipeline.store.store import Store
 from summlens.pipeline.store.tables import SCORES
 
 OWN = "input:"  # marks the user's own columns, whose names may clash with a metric's
+_SHARDS_A_LOAD = 200  # DuckDB holds the footer of every file that a query reads
+_SOURCES_IN_MEMORY = 1 << 30  # bytes of `examples` on disk; the sources take about as many in memory
 
 Rows = TypeVar("Rows", int, NDArray[np.intp])
 
@@ -25,11 +28,14 @@ Rows = TypeVar("Rows", int, NDArray[np.intp])
 class Index:
     """The table `scores`: the store's columns, the user's own, and `key`, which counts summaries in order."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, systems: Sequence[str] = ()) -> None:
+        """With `systems`, it holds only theirs."""
         self.store = store
+        self._systems = list(systems or store.manifest.systems)
         self.shards: list[int] = []
         self._database = connect()
-        self._lock = threading.Lock()
+        self._lock, self._sources_lock = threading.Lock(), threading.Lock()
+        self._has_sources = False
         own = list(enumerate(store.manifest.metadata))
         self.numbers = {name: f'"{name}"' for name in METRICS} | {
             OWN + c.name: f"number{i}" for i, c in own if c.numeric
@@ -49,9 +55,9 @@ class Index:
             self.store.require_unchanged()
             if len(self.shards) < len(self.store.manifest.shards):
                 fresh = sorted(set(finished_shards(self.store.folder)) - set(self.shards))
-                if fresh:
-                    self._load(fresh)
-                    self.shards = [*self.shards, *fresh]
+                for first in range(0, len(fresh), _SHARDS_A_LOAD):
+                    self._load(part := fresh[first : first + _SHARDS_A_LOAD])
+                    self.shards = [*self.shards, *part]
             return len(self.shards)
 
     def number(self, name: str) -> str:
@@ -96,8 +102,25 @@ class Index:
         rows = self._files(sql, "scores", shards)
         if own:
             rows += f" JOIN (SELECT row, {', '.join(own)} FROM {self._files(sql, 'examples', shards)}) USING (row)"
+        rows += f" WHERE list_contains({sql.value(self._systems)}, system)"
         # `lot` is a fixed random order: the points drawn are always those with the lowest.
         self.ask(f"INSERT INTO scores BY NAME SELECT {key} AS key, hash(key) >> 32 AS lot, * FROM {rows}", sql)
+
+    def _sources(self, sql: Sql) -> str:
+        """Lower-cased. The first search of a finished store takes them into memory, unless they are too large."""
+        shards, folder = self.shards, self.store.folder
+
+        def on_disk(own: Sql) -> str:
+            return f"(SELECT row, lower(document) AS text FROM {self._files(own, 'examples', shards)})"
+
+        size = sum(shard_path(folder, "examples", shard).stat().st_size for shard in shards)
+        if len(shards) < len(self.store.manifest.shards) or size > _SOURCES_IN_MEMORY:
+            return on_disk(sql)
+        with self._sources_lock:
+            if not self._has_sources:
+                self.ask(f"CREATE TABLE sources AS {on_disk(own := Sql(self))}", own)
+                self._has_sources = True
+        return "sources"
 
     def _find_members(self, test: Polygon | Search, shards: int) -> bytes:
         manifest = self.store.manifest
@@ -115,8 +138,7 @@ class Index:
             query = f"SELECT key FROM scores WHERE id = {text} OR regexp_matches(summary, {text}, 'il')"
             bits.flat[arrays(self.ask(query, sql))[0]] = True
         elif shards:
-            files = self._files(sql, "examples", self.shards[:shards])
-            query = f"SELECT row FROM {files} WHERE regexp_matches(document, {sql.value(test.text)}, 'il')"
+            query = f"SELECT row FROM {self._sources(sql)} WHERE contains(text, lower({sql.value(test.text)}))"
             bits[arrays(self.ask(query, sql))[0]] = True
         return np.packbits(bits).tobytes()
 
