@@ -1,24 +1,38 @@
 """The Python interface. Imports wait until they are needed, so that `summlens --help` answers at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from summlens.store import Store
 
 
+File = str | PathLike[str]
+
+
 def score(
-    input: str | PathLike[str],
-    store: str | PathLike[str],
+    input: Any,
+    store: File,
     *,
     preset: str = "default",
-    limit: int | None = None,
     document: str | None = None,
-    reference: str | None = None,
-    summary: str | Sequence[str] = (),
+    reference: str | Sequence[str] | None = None,
+    summary: str | Sequence[str] | None = None,
+    system_column: str | None = None,
     id: str | None = None,
+    no_source: bool = False,
+    reference_file: File | Sequence[File] | None = None,
+    summary_file: Mapping[str, File] | None = None,
+    id_file: File | None = None,
+    sheet: str | None = None,
+    config: str | None = None,
+    split: str | None = None,
+    encoding: str | None = None,
+    limit: int | None = None,
+    sample: int | None = None,
+    seed: int = 0,
     language: str | None = None,
     encoder: str | None = None,
     checker: str | None = None,
@@ -26,16 +40,34 @@ def score(
     rescore: bool = False,
     on_start: Callable[["Store"], object] | None = None,
 ) -> "Store":
-    """Score a file into a store, or finish an interrupted run. The options are those of `summlens score`.
+    """Score paths, a DataFrame or a Dataset into a store, or finish an interrupted run.
 
-    `on_start` gets the store as soon as it exists, before its scores do.
+    The options are those of `summlens score`. `on_start` gets the store as soon as it exists, before its scores do.
     """
     from summlens import terminal
-    from summlens.pipeline.read import read
+    from summlens.pipeline.reading.options import Reading
+    from summlens.pipeline.reading.read import read
 
-    summaries = [summary] if isinstance(summary, str) else summary
-    source = read(Path(input), document=document, reference=reference, summaries=summaries, id=id, limit=limit)
-
+    how = Reading(
+        document=document,
+        references=_several(reference),
+        summaries=_several(summary),
+        system_column=system_column,
+        id=id,
+        no_source=no_source,
+        reference_files=[Path(path) for path in _several(reference_file)],
+        summary_files={name: Path(path) for name, path in (summary_file or {}).items()},
+        id_file=Path(id_file) if id_file else None,
+        sheet=sheet,
+        config=config,
+        split=split,
+        encoding=encoding,
+        limit=limit,
+        sample=sample,
+        seed=seed,
+    )
+    with terminal.waiting("Reading"):
+        source = read(input, how)
     with terminal.waiting("Loading"):
         from summlens.pipeline.run import start
 
@@ -50,7 +82,11 @@ def score(
     return opened
 
 
-def open(store: str | PathLike[str]) -> "Store":
+def _several(given: Any) -> list[Any]:
+    return [] if given is None else [given] if isinstance(given, str | PathLike) else list(given)
+
+
+def open(store: File) -> "Store":
     from summlens.store import Store
 
     return Store(Path(store))

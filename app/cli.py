@@ -1,13 +1,17 @@
 """The `summlens` command: thin wrappers, and the only place that exits."""
 
+import glob
+import io
 import json
+import re
 import shlex
 import sys
 import time
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -25,22 +29,17 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks can print local variables, which hold people's texts
 )
 
-Preset = Annotated[str, typer.Option(help="lexical (no model), default, thorough or paper.")]
-Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Read only the first N examples.")]
-Document = Annotated[str | None, typer.Option(metavar="COL", help="The source column, if not `document`.")]
-Reference = Annotated[str | None, typer.Option(metavar="COL", help="The reference, if not `summary:reference`.")]
-Summary = Annotated[list[str] | None, typer.Option(metavar="COL", help="A column of outputs; repeat it for more.")]
-Id = Annotated[str | None, typer.Option(metavar="COL", help="The id column, if not `id`.")]
-Language = Annotated[str | None, typer.Option(metavar="CODE", help="Such as en, fr, de or ja. Detected if left out.")]
-Encoder = Annotated[str | None, typer.Option(metavar="MODEL", help="A hub name or folder, for word vectors.")]
-Checker = Annotated[str | None, typer.Option(metavar="MODEL", help="A hub name or folder, for entailment.")]
-SpacyModel = Annotated[str | None, typer.Option(metavar="NAME|PATH", help="A spaCy pipeline, for names and vectors.")]
+_LOOPBACK = "127.0.0.1"
+
 Port = Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help="By default 8050, or the next free one.")]
-Rescore = Annotated[bool, typer.Option("--rescore", help="Replace a store's other scores. Its labels stay.")]
 StorePath = Annotated[Path, typer.Argument(metavar="STORE")]
 System = Annotated[str | None, typer.Option(metavar="NAME", help="Whose summaries count; by default the reference.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist, but never the input.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
+
+
+def _text(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
 
 
 @cli.command()
@@ -48,68 +47,93 @@ def demo(port: Port = None, no_browser: NoBrowser = False) -> None:
     """Open the bundled sample in the browser."""
     from summlens.demo import demo_store
 
-    serve(demo_store(), port=port, no_browser=no_browser)
+    _shower(port, _LOOPBACK, no_browser)(api.open(demo_store()))
+    _wait()
 
 
 @cli.command()
 def score(
-    input: Annotated[Path, typer.Argument(metavar="INPUT", help="A JSONL file: document, summary:<system>, ...")],
+    context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="STORE", help="The folder to write.")],
-    preset: Preset = "default",
-    limit: Limit = None,
-    document: Document = None,
-    reference: Reference = None,
-    summary: Summary = None,
-    id: Id = None,
-    language: Language = None,
-    encoder: Encoder = None,
-    checker: Checker = None,
-    spacy_model: SpacyModel = None,
-    rescore: Rescore = False,
+    input: Annotated[
+        list[str] | None, typer.Argument(metavar="INPUT...", help="Files, a pattern, a folder or a hub name.")
+    ] = None,
+    preset: Annotated[str, _text("P", "lexical (no model), default, thorough or paper.")] = "default",
+    document: Annotated[str | None, _text("COL", "The source column. The usual names need no flag.")] = None,
+    reference: Annotated[list[str] | None, _text("COL", "A column of references; repeat it for more.")] = None,
+    summary: Annotated[list[str] | None, _text("COL", "A column of outputs; repeat it for more.")] = None,
+    system_column: Annotated[str | None, _text("COL", "Long form: says whose summary a row holds.")] = None,
+    id: Annotated[str | None, _text("COL", "The id column.")] = None,
+    no_source: Annotated[bool, typer.Option("--no-source", help="There is none: give the reference metrics.")] = False,
+    reference_file: Annotated[list[Path] | None, _text("FILE", "References, by line or by id.")] = None,
+    summary_file: Annotated[list[str] | None, _text("NAME=FILE", "A system's outputs, by line or by id.")] = None,
+    id_file: Annotated[Path | None, _text("FILE", "Ids, one a line.")] = None,
+    sheet: Annotated[str | None, _text("NAME", "The sheet of a workbook.")] = None,
+    config: Annotated[str | None, _text("NAME", "The configuration of a dataset.")] = None,
+    split: Annotated[str | None, _text("NAME", "The split of a dataset. The hub needs it.")] = None,
+    encoding: Annotated[str | None, _text("NAME", "Such as cp1250, if it is not detected.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N examples.")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only N random examples.")] = None,
+    seed: Annotated[int, _text("N", "For --sample.")] = 0,
+    language: Annotated[str | None, _text("CODE", "Such as en, fr, de or ja. Detected if left out.")] = None,
+    encoder: Annotated[str | None, _text("MODEL", "A hub name or folder, for word vectors.")] = None,
+    checker: Annotated[str | None, _text("MODEL", "A hub name or folder, for entailment.")] = None,
+    spacy_model: Annotated[str | None, _text("NAME|PATH", "A spaCy pipeline, for names and vectors.")] = None,
+    rescore: Annotated[
+        bool, typer.Option("--rescore", help="Replace a store's other scores. Its labels stay.")
+    ] = False,
 ) -> None:
     """Score every summary into a store. The same command finishes an interrupted run."""
     from summlens import terminal
 
-    store = api.score(
-        input,
-        output,
-        preset=preset,
-        limit=limit,
-        document=document,
-        reference=reference,
-        summary=summary or (),
-        id=id,
-        language=language,
-        encoder=encoder,
-        checker=checker,
-        spacy_model=spacy_model,
-        rescore=rescore,
-    )
+    options = {name: value for name, value in context.params.items() if name not in ("input", "output")}
+    options["summary_file"] = _named_files(summary_file or [])
+    try:
+        store = api.score(input, output, on_start=context.obj, **options)
+    except KeyboardInterrupt:
+        terminal.warn("Stopped. What was finished is kept, and the same command goes on from there.")
+        raise typer.Exit(130) from None
     terminal.outcome(store)
-    terminal.say(f"\nNext: summlens serve {shlex.quote(str(output))}")
+    if not context.obj:
+        terminal.say(f"\nNext: summlens serve {shlex.quote(str(output))}")
 
 
-@cli.command()
+def _named_files(given: list[str]) -> dict[str, str]:
+    pairs = [text.split("=", 1) if "=" in text else [Path(text).stem, text] for text in given]
+    if len(files := dict(pairs)) < len(pairs):
+        raise SummLensError("Two files have one system's name. Give each its own: --summary-file NAME=FILE")
+    return files
+
+
+@cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def serve(
-    path: Annotated[Path, typer.Argument(metavar="STORE|INPUT", help="A store, or a file to score behind the page.")],
+    context: typer.Context,
+    path: Annotated[str, typer.Argument(metavar="STORE|INPUT", help="A store, or an input to score behind the page.")],
     port: Port = None,
+    host: Annotated[str, _text("ADDRESS", "Beyond loopback, visitors need the token that is printed.")] = _LOOPBACK,
     no_browser: NoBrowser = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="STORE", help="An input's store; by default INPUT.summlens."),
-    ] = None,
-    preset: Preset = "default",
-    limit: Limit = None,
-    document: Document = None,
-    reference: Reference = None,
-    summary: Summary = None,
-    id: Id = None,
-    language: Language = None,
-    rescore: Rescore = False,
 ) -> None:
-    """Explore a store in the browser. The options from --output on are for an input."""
+    """Open a store in the browser. An input takes the options of `score`, and goes to INPUT.summlens by default."""
+    show = _shower(port, host, no_browser)
+    if (Path(path) / "manifest.json").exists() or not (context.args or glob.glob(path) or Path(path).exists()):  # noqa: PTH207
+        if context.args:
+            raise SummLensError(f"{path} is a store already, so it takes no {context.args[0]}.")
+        show(api.open(path))
+    else:
+        beside = f"{Path(path)}.summlens" if Path(path).exists() else re.sub(r"[^\w.-]+", "_", path) + ".summlens"
+        command: Any = context.find_root().command
+        with (scoring := command.commands["score"]).make_context(
+            "summlens serve", ["-o", beside, path, *context.args], obj=show
+        ) as own:
+            scoring.invoke(own)
+    _wait()
+
+
+def _shower(port: int | None, host: str, no_browser: bool) -> Callable[["Store"], None]:
     from summlens import terminal
     from summlens.dashboard.server import Server
+
+    server = Server(port, host)
 
     def show(store: "Store") -> None:
         url = server.start(store.queries)
@@ -117,24 +141,10 @@ def serve(
         if not no_browser:
             webbrowser.open(url)
 
-    server = Server(port)
-    if path.is_file():
-        store = api.score(
-            path,
-            output or path.with_name(f"{path.name}.summlens"),
-            preset=preset,
-            limit=limit,
-            document=document,
-            reference=reference,
-            summary=summary or (),
-            id=id,
-            language=language,
-            rescore=rescore,
-            on_start=show,
-        )
-        terminal.outcome(store)
-    else:
-        show(api.open(path))
+    return show
+
+
+def _wait() -> None:
     with suppress(KeyboardInterrupt):
         while True:
             time.sleep(60)
@@ -252,6 +262,8 @@ def labels(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a system's or a file's letters
     try:
         cli()
     except SummLensError as error:

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from html import escape
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from summlens.api import File
 from summlens.pipeline.curate import exchange
 from summlens.pipeline.curate.cut import make_cut, with_labels
 from summlens.pipeline.curate.export import example_outputs, text_output, write_outputs
@@ -26,7 +26,6 @@ from summlens.pipeline.store.systems import Pairing, system_rows
 if TYPE_CHECKING:
     import pandas as pd
 
-File = str | PathLike[str]
 Names = str | Sequence[str]
 Ranges = Mapping[str, tuple[float | None, float | None]]
 

@@ -40,6 +40,10 @@ def announce(store: "Store") -> None:
     manifest, done = store.manifest, store.examples_done()
     earlier = f"; {done:,} are scored already" if done else ""
     warn(f"{manifest.examples:,} examples, with the systems {', '.join(manifest.systems)}{earlier}.")
+    warn(
+        "Columns: "
+        + ", ".join(name if name == role else f"{name} as {role}" for role, name in manifest.columns.items())
+    )
     for note in manifest.notes:
         warn(note)
 

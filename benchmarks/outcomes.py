@@ -41,7 +41,7 @@ def score_documents(scorer: Scorer, documents: Iterable[Document]) -> list[Outco
 
     def score(document: Document) -> list[Outcome]:
         summaries: dict[str, str | None] = {labelled.system: labelled.summary for labelled in document.summaries}
-        [found] = scorer([Example(0, "", document.text, summaries, [], {}, "")])
+        [found] = scorer([Example(0, "", document.text, summaries, [], {})])
         outcomes = []
         for labelled, findings in zip(document.summaries, found, strict=True):
             if findings.support and findings.summary:

@@ -6,10 +6,8 @@ The million are copies of STORE, with the scores shaken so that they do not coin
 Each time runs from the browser's input event until the frame after the result is in place.
 """
 
-import os
 import random
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -29,6 +27,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 import summlens
 from benchmarks.browser import Explorer, launch, serving
+from benchmarks.commands import measure
 from benchmarks.tables import print_table
 from summlens.pipeline.curate.formats import WRITERS
 from summlens.pipeline.store.manifest import shard_path
@@ -159,12 +158,8 @@ def time_pages(explorer: Explorer, times: Times) -> None:
 def time_exports(store: Path) -> None:
     rows = []
     for ending in WRITERS:
-        command = [sys.executable, "-m", "summlens", "filter", str(store), "--keep", "70%"]
-        command += ["-o", f"{store}-kept.{ending}", "--dropped", f"{store}-dropped.{ending}"]
-        started = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-        assert status == 0
-        rows.append([ending, f"{time.perf_counter() - started:.1f}", f"{usage.ru_maxrss / 1024:,.0f}"])
+        files = ["-o", f"{store}-kept.{ending}", "--dropped", f"{store}-dropped.{ending}"]
+        rows.append([ending, *measure("filter", store, "--keep", "70%", *files)])
     print_table(["`summlens filter` to", "seconds", "peak MB"], rows)
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, no_update, set_props
 from dash.exceptions import PreventUpdate
-from flask import Flask, Response, abort, request
 
 from summlens.dashboard import filters
 from summlens.dashboard.curate import checking, cutting
 from summlens.dashboard.explore import abstractiveness, controls, facets, histograms, scatter, table
 from summlens.dashboard.page import page
 from summlens.dashboard.palette import css_variables
+from summlens.dashboard.privacy import keep_private
 from summlens.dashboard.routes import routes
 from summlens.dashboard.systems import everyone, paired
 from summlens.dashboard.view import parse_view
@@ -49,7 +49,7 @@ _INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def create_app(queries: Queries) -> Dash:
+def create_app(queries: Queries, host: str, token: str | None) -> Dash:
     app = Dash(
         __name__,
         assets_folder=str(files("summlens.assets")),
@@ -71,7 +71,7 @@ def create_app(queries: Queries) -> Dash:
         call = f"(...values) => {{ import('/assets/main.js').then(main => main.{name}(...values)); }}"
         app.clientside_callback(call, *heard, prevent_initial_call=name != "start")
     _follow_scoring(app, queries)
-    _keep_private(app)
+    keep_private(app, host, token)
     return app
 
 
@@ -108,24 +108,3 @@ def _follow_scoring(app: Dash, queries: Queries) -> None:
             return no_update, "", True
         progress = f"{done:,} of {total:,} scored so far" if done < total else ""
         return no_update if done == known else done, progress, done == total
-
-
-def _keep_private(app: Dash) -> None:
-    """No other site may read these texts through the user's browser, and the page may talk to no other site."""
-    server: Flask = app.server
-    server.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
-    scripts = " ".join(app.csp_hashes())
-    policy = (  # Plotly's WebGL compiles code as it runs, and sets styles inline
-        f"default-src 'self'; script-src 'self' 'unsafe-eval' {scripts}; style-src 'self' 'unsafe-inline'; "
-        "img-src 'self' data: blob:"
-    )
-
-    @server.before_request
-    def refuse_other_sites() -> None:
-        if request.origin not in (None, request.host_url.rstrip("/")):
-            abort(403)
-
-    @server.after_request
-    def confine(response: Response) -> Response:
-        response.headers["Content-Security-Policy"] = policy
-        return response

@@ -39,7 +39,7 @@ def example_json(queries: Queries, selection: Selection, row: int, system: str) 
         own | score | {"label": labels.get(score["fingerprint"], Label()).model_dump()}
         for own, score in zip(found["summaries"], scores, strict=True)
     ]
-    del found["record"]
+    del found["records"], found["record_numbers"]
     return found
 
 

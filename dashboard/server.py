@@ -1,7 +1,9 @@
-"""Serves the page on this machine alone."""
+"""Serves the page: on this machine alone, or to whoever has the token."""
 
 import errno
+import ipaddress
 import logging
+import secrets
 import socket
 import threading
 from contextlib import suppress
@@ -13,23 +15,31 @@ from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.store.index import Index
 from summlens.pipeline.store.queries import Queries
 
-HOST = "127.0.0.1"
 _USUAL_PORTS = range(8050, 8100)
 
 
 class Server:
     """Takes its port at once, so that a busy one is known before any long work."""
 
-    def __init__(self, port: int | None) -> None:
-        self._socket = _listen(port)
+    def __init__(self, port: int | None, host: str = "127.0.0.1") -> None:
+        self._socket, self._host = _listen(host, port), host
+        self._address = ipaddress.ip_address(self._socket.getsockname()[0])
+        self._token = None if self._address.is_loopback else secrets.token_urlsafe(24)
 
     def start(self, queries: Queries) -> str:
         """Serves in the background for as long as the process lives, and gives the address."""
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a redraw is a burst of requests, by design
-        server = create_server(create_app(queries).server, sockets=[self._socket], threads=8)
+        server = create_server(create_app(queries, self._host, self._token).server, sockets=[self._socket], threads=8)
         threading.Thread(target=_warm, args=[queries.index], daemon=True).start()
         threading.Thread(target=server.run, daemon=True).start()
-        return f"http://{HOST}:{self._socket.getsockname()[1]}/"
+        name = (
+            socket.gethostname()
+            if self._address.is_unspecified
+            else f"[{self._host}]"
+            if ":" in self._host
+            else self._host
+        )
+        return f"http://{name}:{self._socket.getsockname()[1]}/" + (f"?token={self._token}" if self._token else "")
 
 
 def _warm(index: Index) -> None:
@@ -37,10 +47,10 @@ def _warm(index: Index) -> None:
         index.refresh()
 
 
-def _listen(port: int | None) -> socket.socket:
+def _listen(host: str, port: int | None) -> socket.socket:
     for candidate in [*_USUAL_PORTS, 0] if port is None else [port]:
         try:
-            return socket.create_server((HOST, candidate))
+            return socket.create_server((host, candidate), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         except OSError as error:
             reason = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
-    raise SummLensError(f"Port {port} cannot be used: {reason}. Give another with --port, or leave that out.")
+    raise SummLensError(f"{host}, port {port or 'any'}, cannot be used: {reason}. Give another --host or --port.")

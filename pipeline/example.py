@@ -6,7 +6,7 @@ REFERENCE = "reference"
 
 @dataclass(frozen=True)
 class Example:
-    """One row of the input."""
+    """A source with its summaries."""
 
     row: int
     id: str
@@ -14,8 +14,9 @@ class Example:
     summaries: dict[str, str | None]  # by system; the first reference is the system `reference`
     references: list[str]
     metadata: dict[str, str | None]
-    record: str  # the row exactly as it was given
-    flags: dict[str, list[str]] = field(default_factory=dict)  # by system: those that span rows
+    records: list[str] = field(default_factory=list)  # its rows exactly as they were given: several in long form
+    record_numbers: list[int] = field(default_factory=list)  # their places in the input
+    flags: dict[str, list[str]] = field(default_factory=dict)  # by system: those found in reading
 
     def fingerprint(self, system: str) -> int:
         """Labels hang on this, so it must never change."""

@@ -3,6 +3,7 @@
 FLAGS = {
     "empty_summary": "The summary is missing or has no word, so it has no scores.",
     "empty_source": "The source is missing or has no word, so only the reference metrics are given.",
+    "unreadable": "The summary or its source is not a text, or could not be scored, so it counts as missing.",
     "longer_than_source": "The summary has more words than its source.",
     "wrong_source": "The summary has so little in common with its source that it probably belongs to another.",
     "duplicate_source": "An earlier example has the same source, apart from case and spacing.",

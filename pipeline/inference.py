@@ -1,19 +1,23 @@
 """Puts a preset's models to work on texts."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from summlens.pipeline.findings import Encoded, Findings
 from summlens.pipeline.models.checker import Checker
 from summlens.pipeline.models.checkpoint import find_checkpoint
-from summlens.pipeline.models.encoder import Encoder, WordVectors, unit
+from summlens.pipeline.models.encoder import Encoder, Vectors, WordVectors, unit
 from summlens.pipeline.presets import Preset
 from summlens.pipeline.support.calibration import adapter_for, calibration_for
 from summlens.pipeline.support.claims import find_claims
 from summlens.pipeline.support.signals import read_signals
 from summlens.pipeline.support.verdicts import judge
 from summlens.pipeline.text.language import language_of
+from summlens.pipeline.text.text import Text
+
+_SENTENCES_A_CALL = 1000  # the encoder holds several copies of what it is given at once
 
 
 class Models:
@@ -50,8 +54,10 @@ class Models:
             for text, vectors in zip(texts, _word_vectors(self._paper, texts), strict=True):
                 text.match_vectors = vectors.contextual[text.text.content]
             summaries = [text for text in summaries if not text.foreign]
-            for text, pieces in zip(summaries, self._paper.pieces([t.text.raw for t in summaries]), strict=True):
-                text.pieces = pieces
+            places = [_without_padding(text.text) for text in summaries]
+            written = ["".join(t.text.plain[i] for i in own) for t, own in zip(summaries, places, strict=True)]
+            for text, own, pieces in zip(summaries, places, self._paper.pieces(written), strict=True):
+                text.pieces = pieces._replace(offsets=np.array([0, *(i + 1 for i in own)])[pieces.offsets])
 
     def check(self, found: Sequence[Findings]) -> None:
         """Gives each summary its support, where it has a source and there is a checker."""
@@ -70,8 +76,24 @@ class Models:
             findings.support = judge(signals, self.calibration)
 
 
+def _without_padding(text: Text) -> list[int]:
+    """The places of all characters but the spaces that stand in for debris, which BERTScore would count."""
+    raw, plain = text.raw, text.plain
+    if raw == plain:
+        return list(range(len(raw)))
+    return [i for i, character in enumerate(plain) if character != " " or not plain[i - 1].isspace()]
+
+
 def _word_vectors(encoder: Encoder, texts: Sequence[Encoded]) -> list[WordVectors]:
-    """All sentences go through the encoder together, so that it can batch them by length."""
-    encoded = iter(encoder.words([text.text.tokens[s] for text in texts for s in text.text.sentences]))
-    by_text = [[next(encoded) for _ in text.text.sentences] for text in texts]
-    return [WordVectors(*map(np.concatenate, zip(*sentences, strict=True))) for sentences in by_text]
+    """Sentences of all the texts go through the encoder together, so that it can batch them by length."""
+    sentences = [text.text.tokens[s] for text in texts for s in text.text.sentences]
+    ends = np.cumsum([len(text.text.tokens) for text in texts]).tolist()
+    whole: list[Vectors] = []
+    at = 0
+    for first in range(0, len(sentences), _SENTENCES_A_CALL):
+        for vectors in encoder.words(sentences[first : first + _SENTENCES_A_CALL]):
+            whole = whole or [np.empty((ends[-1], part.shape[1]), np.float32) for part in vectors]
+            for rows, part in zip(whole, vectors, strict=True):
+                rows[at : at + len(part)] = part
+            at += len(vectors.static)
+    return [WordVectors(*(rows[start:end] for rows in whole)) for start, end in pairwise([0, *ends])]

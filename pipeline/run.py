@@ -1,17 +1,19 @@
 """Scores an input into a store, shard by shard."""
 
+import base64
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from summlens.pipeline.example import Example
+from summlens.pipeline.files import marks_of
 from summlens.pipeline.presets import choose_models
-from summlens.pipeline.read import Input, place_of
+from summlens.pipeline.reading.read import Input
 from summlens.pipeline.scorer import Scorer
 from summlens.pipeline.store.folder import check_folder, claim_folder, writing
 from summlens.pipeline.store.manifest import Manifest, finished_shards
@@ -50,13 +52,25 @@ class Run:
                 pool.shutdown(cancel_futures=True)
 
     def _score_shard(self, examples: list[Example], pool: Executor, advance: Callable[[int], object]) -> list[Tables]:
-        def score(group: list[Example]) -> Tables:
-            tables = tabulate(group, self.scorer(group))
+        def score(group: list[Example]) -> list[Tables]:
+            tables = self._score_group(group)
             advance(len(group))
             return tables
 
         firsts = _cut([self.source.sizes[example.row] for example in examples], self.group_work)
-        return list(pool.map(score, [examples[a:b] for a, b in zip(firsts, [*firsts[1:], None], strict=True)]))
+        groups = [examples[a:b] for a, b in zip(firsts, [*firsts[1:], None], strict=True)]
+        return [tables for parts in pool.map(score, groups) for tables in parts]
+
+    def _score_group(self, group: list[Example]) -> list[Tables]:
+        """An example whose text trips the scoring is flagged, and the run goes on. A failing machine stops the run."""
+        try:
+            return [tabulate(group, self.scorer(group))]
+        except (ValueError, LookupError, ArithmeticError):
+            if len(group) > 1:
+                return [tables for example in group for tables in self._score_group([example])]
+            flags = {system: ["unreadable"] for system in group[0].summaries}
+            blank = replace(group[0], document=None, summaries=dict.fromkeys(flags), references=[], flags=flags)
+            return [tabulate(group, self.scorer([blank]))]
 
 
 def start(
@@ -72,7 +86,7 @@ def start(
 ) -> Run:
     """Loads the models, and makes the store or takes up an earlier run of the same input and settings."""
     check_folder(folder)
-    notes = [f"Only the first {len(source.sizes):,} examples of the input were read."] * source.has_more
+    notes = list(source.notes)
     if language is None:
         sample = (e.document or next(filter(None, e.summaries.values()), "") for e in islice(source, 200))
         language = main_language(filter(None, sample))
@@ -91,16 +105,15 @@ def start(
             "Uncalibrated: with these models, semantic is the checker's own verdict, not fitted to any labels."
         )
 
-    columns = source.columns
-    roles = {"document": columns.document, "id": columns.id} | {f"summary:{s}": c for s, c in columns.summaries.items()}
     manifest = Manifest(
-        name=source.path.stem,
+        name=source.name,
         input=source.fingerprint,
-        input_place=place_of(source.path),
+        input_files=[mark for path in source.files if path.is_file() for mark in marks_of(path)],
+        input_schema=base64.b64encode(source.schema.remove_metadata().serialize()).decode() if source.schema else None,
         has_more=source.has_more,
-        columns={role: column for role, column in roles.items() if column},
+        columns=source.rows.columns.roles,
         metadata=source.metadata,
-        systems=list(columns.summaries),
+        systems=source.rows.systems,
         examples=len(source.sizes),
         shards=_cut(source.sizes, models.shard_work, _RAMP),
         preset=preset,

@@ -223,5 +223,5 @@ def test_a_faithful_duplicate_is_still_dropped_and_labels_can_be_ignored(score, 
 
 def test_rows_beyond_a_limit_are_not_left_out_in_silence(score, tmp_path):
     store = score([pair(f"Rain {i}.", "x", "Rain.") for i in range(5)], preset="lexical", limit=2)
-    assert "first 2 examples" in store.filter(tmp_path / "kept.jsonl").remarks[0]
+    assert "only 2 of the input's examples" in store.filter(tmp_path / "kept.jsonl").remarks[0]
     assert "first 2 examples" in store.report()["notes"][0]

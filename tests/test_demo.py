@@ -5,13 +5,14 @@ import pytest
 
 from summlens.pipeline import DATA
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.read import read
+from summlens.pipeline.reading.options import Reading
+from summlens.pipeline.reading.read import read
 from tests.stores import demo_rows
 
 
 def test_the_store_is_that_of_the_shipped_articles_and_the_current_method(demo, score):
     fresh = score(demo_rows()[:6])
-    assert demo.manifest.input == read(DATA / "demo" / "articles.jsonl").fingerprint
+    assert demo.manifest.input == read(DATA / "demo" / "articles.jsonl", Reading()).fingerprint
     on_any_device = {"precision": ""}
     assert demo.manifest.signature | on_any_device == fresh.manifest.signature | on_any_device
     shipped, now = demo.scores()[:30], fresh.scores()

@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 
+import datasets
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
@@ -65,14 +66,11 @@ def test_every_xlsx_cell_is_a_string(store, tmp_path):
 
 
 @pytest.mark.parametrize(("ending", "kind"), [("jsonl", "json"), ("parquet", "parquet"), ("csv", "csv")])
-def test_an_export_loads_in_datasets(demo, tmp_path, monkeypatch, ending, kind):
-    monkeypatch.setenv("HF_UPDATE_DOWNLOAD_COUNTS", "0")
-    import datasets
-
+def test_an_export_loads_in_datasets(demo, tmp_path, ending, kind):
     demo.filter(tmp_path / f"kept.{ending}", tmp_path / "dropped.jsonl", keep="50%")
     loaded = datasets.load_dataset(kind, data_files=str(tmp_path / f"kept.{ending}"), cache_dir=tmp_path, split="train")
     dropped = read_jsonl(tmp_path / "dropped.jsonl")
-    everything = [json.loads(demo.example(row)["record"]) for row in range(60)]
+    everything = [json.loads(demo.example(row)["records"][0]) for row in range(60)]
     assert loaded.to_list() == [row for row in everything if row not in dropped]
 
 

@@ -41,7 +41,7 @@ def rows():
     scorer = Scorer(PRESETS["default"])
 
     def score(*triples):
-        examples = [Example(0, "", source, {"model": own}, [theirs], {}, "") for source, own, theirs in triples]
+        examples = [Example(0, "", source, {"model": own}, [theirs], {}) for source, own, theirs in triples]
         tables = tabulate(examples, scorer(examples))
         return [a | b for a, b in zip(tables["scores"].to_pylist(), tables["alignments"].to_pylist(), strict=True)]
 

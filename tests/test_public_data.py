@@ -73,3 +73,43 @@ def test_other_languages_tell_a_summarys_own_source_from_another(public_data, sc
     lexical = store.scores().groupby("system").lexical.median()
     assert store.manifest.signature["language"] == language
     assert lexical["reference"] > 2 * lexical["model"]
+
+
+RAW = {
+    "CLIFF_error_types.csv": ({}, ["BART"]),
+    "Goyal21_cnndm_rows.csv": ({"summary": "summ"}, ["summ"]),
+    "dialogsum.test.jsonl": ({}, ["reference"]),
+    "pubmed_beam_3.jsonl": (
+        {"reference": "human", "summary": ["bigbird_pegasus", "longt5"]},
+        ["reference", "bigbird_pegasus", "longt5"],
+    ),
+    "scitldr_test.jsonl": ({}, ["reference"]),
+    "wikinews_2019.csv": ({"reference": "title"}, ["reference"]),
+    "polytope_BART.xlsx": ({"sheet": "Scores per segment", "summary": "Target"}, ["Target"]),
+}
+
+
+@pytest.mark.parametrize("name", RAW)
+def test_files_as_their_authors_saved_them(public_data, tmp_path, name):
+    options, systems = RAW[name]
+    store = summlens.score(public_data / "raw" / name, tmp_path / "store", preset="lexical", **options)
+    assert (store.manifest.systems, store.manifest.notes) == (systems, [])
+    assert store.scores().coverage.median() > 0.6
+
+
+def test_line_aligned_files_as_their_authors_saved_them(public_data, tmp_path):
+    xsum, marked, bare = (
+        public_data / "raw" / name for name in ("xsum_line_aligned", "cnndm_t_markers", "hypo_target_only")
+    )
+    runs = [
+        (xsum / "PtGen.source", xsum / "PtGen.ref", [xsum / "PtGen.target"], xsum / "PtGen.docid"),
+        (marked / "src.txt", marked / "ref.txt", sorted(marked.glob("*out*.txt")), None),
+        (None, bare / "test.target", [bare / "test.hypo"], None),
+    ]
+    for i, (source, reference, outputs, ids) in enumerate(runs):
+        files = {"reference_file": reference, "summary_file": {path.stem: path for path in outputs}, "id_file": ids}
+        store = summlens.score(source, tmp_path / str(i), preset="lexical", **files)
+        assert (store.manifest.examples, store.manifest.notes) == (50, [])
+        assert store.scores().groupby("system").rouge1.mean().dropna().between(0.2, 0.5).tolist() == [True] * len(
+            outputs
+        )

@@ -41,7 +41,7 @@ class Cut:
         kept, dropped = int((self.unjudged & self.kept).sum()), int((self.unjudged & ~self.kept).sum())
         changed = int((self.kept != self.automatic).sum())
         lacking = f"{kept + dropped:,} lack a score that the cut goes by: {dropped:,} are dropped and {kept:,} kept."
-        unread = f"The store has only the input's first {len(self.kept):,} examples. The rest are in neither file."
+        unread = f"The store has only {len(self.kept):,} of the input's examples. The rest are in neither file."
         reversed_by_labels = f"Labels reversed the cut for {changed:,}."
         return [unread] * self.has_more + [lacking] * bool(kept + dropped) + [reversed_by_labels] * bool(changed)
 

@@ -1,14 +1,20 @@
 """Writes files for the user: all of them or none, and never over what they did not mean to lose."""
 
+import base64
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from itertools import compress
+from itertools import chain
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from summlens.pipeline.curate.formats import EXACT, Batches, Dataset, writer_for
 from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.files import written_whole
-from summlens.pipeline.read import has_fingerprint, place_of
+from summlens.pipeline.files import marks_of, written_whole
+from summlens.pipeline.reading.records import Record, Spool
 from summlens.pipeline.store.store import Store
 from summlens.pipeline.text.text import Bools
 
@@ -31,13 +37,27 @@ def text_output(path: Path, text: str) -> Output:
 def example_outputs(store: Store, parts: Sequence[tuple[Path, Bools]]) -> list[Output]:
     """For each path, the input's rows that its mask picks."""
 
-    def records(mask: Bools | None = None) -> Iterator[list[str]]:
-        for shard in range(len(store.manifest.shards)):
-            rows = store.manifest.rows_of(shard)
-            own = store.read("examples", shard, columns=["record"])["record"].to_pylist()
-            yield own if mask is None else list(compress(own, mask[rows.start : rows.stop]))
+    manifest = store.manifest
+    shards = range(len(manifest.shards))
 
-    dataset = Dataset(records)
+    def in_shards(mask: Bools | None, column: str) -> Iterator[list[Any]]:
+        for shard in shards:
+            rows, own = manifest.rows_of(shard), store.read("examples", shard, columns=[column])[column]
+            yield pc.list_flatten(own if mask is None else own.filter(mask[rows.start : rows.stop])).to_pylist()
+
+    def records(mask: Bools | None = None) -> Iterator[list[str]]:
+        if "system" not in manifest.columns:
+            yield from in_shards(mask, "records")
+            return
+        spool = Spool()  # in long form, an example's rows may lie anywhere in the input
+        for record in chain.from_iterable(in_shards(mask, "records")):
+            spool.add(Record("", record))
+        order = np.argsort(np.fromiter(chain.from_iterable(in_shards(mask, "record_numbers")), np.int64)).tolist()
+        for first in range(0, len(order), 500):
+            yield [spool[i].text for i in order[first : first + 500]]
+
+    schema = manifest.input_schema and pa.ipc.read_schema(pa.py_buffer(base64.b64decode(manifest.input_schema)))
+    dataset = Dataset(records, schema)
     return [rows_output(path, records(mask), dataset) for path, mask in parts]
 
 
@@ -62,10 +82,7 @@ def _check_places(store: Store, paths: list[Path], overwrite: bool) -> None:
             raise SummLensError(f"{path} is named for two outputs. Give each its own file.")
         if path.resolve().is_relative_to(store.folder.resolve()) or path.is_dir():
             raise SummLensError(f"{path} is a folder, or is inside the store. Give another name.")
-        manifest = store.manifest
-        if path.exists() and (
-            place_of(path) == manifest.input_place or has_fingerprint(path, manifest.input, manifest.examples)
-        ):
+        if path.is_file() and set(marks_of(path)) & set(store.manifest.input_files):
             raise SummLensError(f"{path} holds this store's input, which is never overwritten. Give another name.")
         if path.exists() and not overwrite:
             raise SummLensError(f"{path} exists. Give another name, or add --overwrite.")

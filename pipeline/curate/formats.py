@@ -1,5 +1,6 @@
 """Writes JSON records as JSONL, Parquet, CSV or xlsx, a batch at a time. Each returns what the user should know."""
 
+import base64
 import csv
 import json
 import re
@@ -20,6 +21,10 @@ Batches = Iterable[list[str]]
 EXACT = "JSONL is the exact form."
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _CELL_UNITS, _SHEET_ROWS, _SHEET_COLUMNS = 32_767, 1_048_576, 16_384
+_RESTORED = (  # the types that a JSON record does not show
+    *(pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal),
+    *(pa.types.is_timestamp, pa.types.is_date, pa.types.is_binary),
+)
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -40,6 +45,7 @@ class Dataset:
     """All the records that some files share between them, so that those files get the same columns."""
 
     batches: Callable[[], Batches]
+    schema: Any = None  # of a typed input
 
     @cached_property
     def names(self) -> list[str]:
@@ -89,13 +95,18 @@ def write_jsonl(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
 def write_parquet(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
     mixed = [name for name, kind in dataset.types.items() if kind is None]
     schema = pa.schema({name: pa.string() if kind is None else kind for name, kind in dataset.types.items()})
-    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+    original = {field.name: field.type for field in dataset.schema or () if any(test(field.type) for test in _RESTORED)}
+    final = pa.schema({field.name: original.get(field.name, field.type) for field in schema})
+    binary = [name for name, kind in original.items() if pa.types.is_binary(kind)]
+    schema = pa.schema({field.name: pa.binary() if field.name in binary else field.type for field in schema})
+    with pq.ParquetWriter(path, final, compression="zstd") as writer:
         for batch in filter(None, batches):
             rows = list(map(_DECODER.decode, batch))
             for row in rows:
                 row.update({name: json.dumps(row[name]) for name in mixed if row.get(name) is not None})
+                row.update({name: base64.b64decode(row[name]) for name in binary if row.get(name) is not None})
             try:
-                writer.write_table(pa.Table.from_pylist(rows, schema))
+                writer.write_table(pa.Table.from_pylist(rows, schema).cast(final))
             except pa.ArrowInvalid as error:
                 raise SummLensError(f"A value would not survive in Parquet ({error}). {EXACT}") from error
     return [f"These columns mix types, so Parquet holds them as JSON text: {', '.join(mixed)}. {EXACT}"] * bool(mixed)

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -17,7 +18,7 @@ from transformers import AutoConfig, AutoTokenizer
 from summlens.pipeline.errors import SummLensError
 
 _SIDE_FILES = ["*.json", "*.txt", "*.model"]
-_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # transformers opens the second with weights_only=True
+_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
 transformers.logging.set_verbosity_error()
 
@@ -59,12 +60,12 @@ class Checkpoint:
 
     def model(self, kind: Any, **options: Any) -> Any:
         transformers.logging.disable_progress_bar()
-        return self._load(kind, dtype=torch.float32, **options).eval()
+        return self._load(kind, dtype=torch.float32, weights_only=True, **options).eval()
 
     def _load(self, kind: Any, **options: Any) -> Any:
         try:
             return kind.from_pretrained(self.folder, trust_remote_code=False, **options)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, UnpicklingError) as error:
             raise SummLensError(f"The model {self.name} cannot be loaded: {_first_line(error)}") from error
 
 

@@ -54,6 +54,8 @@ def writing(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / _LOCK, timeout=0):
+            for draft in folder.glob("**/.*.draft"):  # left by a run that was killed
+                draft.unlink()
             yield
     except Timeout:
         raise SummLensError(f"Another run is writing to {folder}. Wait for it, or give -o another folder.") from None

@@ -18,9 +18,10 @@ TABLES = ("examples", "alignments", "scores")  # in the order of writing
 class Manifest:
     name: str
     input: str  # a fingerprint of the rows that were read
-    input_place: str  # a hash of its path
-    has_more: bool  # a limit left rows of the input unread
-    columns: dict[str, str]  # the input's column for `document`, `id` and each `summary:<system>`
+    input_files: list[str]  # hashes by which they are known again
+    input_schema: str | None  # Arrow's, in base64, where the input had types
+    has_more: bool  # a limit or a sample left rows of the input out
+    columns: dict[str, str]  # the input's column for each role
     metadata: list[Metadata]
     systems: list[str]
     examples: int

@@ -26,7 +26,8 @@ EXAMPLES = pa.schema(
         "document": pa.string(),
         "references": _TEXTS,
         "metadata": pa.map_(pa.string(), pa.string()),
-        "record": pa.string(),
+        "records": _TEXTS,
+        "record_numbers": pa.list_(pa.int64()),
     }
 )
 SCORES = pa.schema(

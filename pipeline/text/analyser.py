@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.text.language import stemmer
-from summlens.pipeline.text.markup import blank_markup
+from summlens.pipeline.text.markup import blank_debris, blank_markup
 from summlens.pipeline.text.quantities import NUMBER_WORDS
 from summlens.pipeline.text.sentences import sentence_bounds
 from summlens.pipeline.text.text import Text
@@ -40,6 +40,7 @@ _FOREIGN_NEGATIONS = frozenset(
     | {"nunca", "sin", "não", "sem", "niet", "geen", "не", "нет", "ない", "なかっ", "なく", "ず", "ん", "不", "没有"}
 )
 _NAME_LABELS = {"PERSON", "PER", "NORP", "FAC", "ORG", "GPE", "LOC", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW", "MISC"}
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _CHUNK = re.compile(r".{1,10000}(?:\Z|(?<=[\s。]))|.{10000}", re.DOTALL)  # the Japanese tokenizer refuses 48 kB
 
 
@@ -64,7 +65,8 @@ class Analyser:
 
     def __call__(self, raw: str | None) -> Text | None:
         """None for a text without a word."""
-        prose = blank_markup(raw or "")
+        plain = blank_debris(raw or "")
+        prose = blank_markup(plain)
         if raw is None or not any(map(str.isalnum, prose)):
             return None
         with self._lock:
@@ -85,7 +87,20 @@ class Analyser:
         if self._nlp.vocab.vectors_length:
             vectors = np.array([doc[i].vector for i in kept.tolist()], np.float32)
         return Text(
-            raw, prose, self.language, tokens, lower, stems, starts, ends, is_word, is_content, bounds, in_name, vectors
+            raw,
+            plain,
+            prose,
+            self.language,
+            tokens,
+            lower,
+            stems,
+            starts,
+            ends,
+            is_word,
+            is_content,
+            bounds,
+            in_name,
+            vectors,
         )
 
     def _parse(self, prose: str) -> Doc:
@@ -96,7 +111,7 @@ class Analyser:
 
     def _describe(self, orth: int) -> _Form:
         token = unicodedata.normalize("NFC", self._nlp.vocab.strings[orth])
-        lower = unicodedata.normalize("NFKC", token).lower().replace("’", "'")
+        lower = unicodedata.normalize("NFKC", token).lower().translate(_STRAIGHT)
         is_word = any(map(str.isalnum, token))
         never_stop = NEGATIONS | NUMBER_WORDS if self.language == "en" else NEGATIONS | _FOREIGN_NEGATIONS
         is_stop = lower in self._nlp.Defaults.stop_words and lower not in never_stop

@@ -15,10 +15,25 @@ _PREAMBLE = (
     r"|[#* ]*(?:summary|tl;dr|highlights|key points)\**(?::|[ \t]*(?=\r?\n)))"
 )
 _LIST_MARK = r"^[ \t]*(?:[-*+–]|\d{1,2}[.)]|#{1,6})(?=[ \t])|•"
-_EMPHASIS = r"\*\*+"
+_EMPHASIS = (
+    r"\*\*+|(?<!\S)[*_`](?=\w)|(?<=[\w.!?])[*_`](?![\w*])|\[(?=[^\[\]\n]{1,200}\]\(http)|\]\(http[^\s)]{1,500}\)"
+)
 _MARKUP = re.compile("|".join([_PREAMBLE, _LIST_MARK, _EMPHASIS]), re.IGNORECASE | re.MULTILINE)
+
+_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
+_STAND_INS = _BRACKETS | {"<n>": "\n", "<q>": "\n", "</t>": "\n", "</s>": "\n", " .": "."}
+# In the middle of a text, <s> and </s> may be what it is about.
+_DEBRIS = re.compile(
+    r"</?t>|<[nq]>|<pad>|-[lr][rsc]b-|\A(?:\s*</?s>)+|</s>(?=\s*(?:<|\Z))|(?<=</s>)\s*<s>| \.(?=[a-z]{2})",
+    re.IGNORECASE,
+)
+
+
+def blank_debris(text: str) -> str:
+    """Overwrite what tokenizers and decoders leave behind with what it stands for, padded so that offsets hold."""
+    return _DEBRIS.sub(lambda mark: _STAND_INS.get(mark[0].lower(), "").ljust(len(mark[0])), text)
 
 
 def blank_markup(text: str) -> str:
-    """Overwrite a chat model's preamble, list marks and emphasis with spaces, which keeps every offset."""
+    """The same for a chat model's preamble, and for Markdown."""
     return _MARKUP.sub(lambda mark: " " * len(mark[0]), text)

@@ -12,7 +12,7 @@ Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 
-_IDLE_MARKS = frozenset({".", ",", "!", "。", "'", '"', "‘", "“", "”", "`", "''"})
+_IDLE_MARKS = frozenset({".", ",", "!", "。", "'", '"', "`", "''"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,8 @@ class Text:
     """An analysed text with at least one word. Lists and arrays have an entry for each token, punctuation included."""
 
     raw: str
-    prose: str  # `raw` with its markup blanked out: the same offsets hold in both
+    plain: str  # `raw` without its debris
+    prose: str  # `plain` without its markup. The same offsets hold in all three.
     language: str
     tokens: list[str]
     lower: list[str]

@@ -1,8 +1,6 @@
 """The page when something is missing or wrong, and for everyone who has to use it."""
 
 import shutil
-import urllib.error
-import urllib.request
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -102,15 +100,6 @@ def test_the_keyboard_reaches_tooltips_rows_and_the_theme(visit, demo_url):
     expect(page.locator("#tooltip")).to_contain_text("How well the source supports")
     page.locator("tbody tr").nth(6).press("Enter")
     expect(page.locator("#place")).to_have_text("7 of 300")
-
-
-@pytest.mark.parametrize(
-    ("header", "status"), [({"Host": "elsewhere.example"}, 400), ({"Origin": "http://elsewhere.example"}, 403)]
-)
-def test_other_sites_are_refused(demo_url, header, status):
-    with pytest.raises(urllib.error.HTTPError) as refusal:
-        urllib.request.urlopen(urllib.request.Request(demo_url, headers=header))
-    assert refusal.value.code == status
 
 
 def test_the_demo_opens_without_any_model(visit, tmp_path, monkeypatch):

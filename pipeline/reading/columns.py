@@ -1,0 +1,144 @@
+"""Which column holds what: as the user says, or by the usual names, in any case."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.example import REFERENCE
+from summlens.pipeline.reading.options import Reading
+
+PREFIX = "summary:"
+
+_SOURCE = r"document|article|dialogue|dialog|source|src|doc|text|transcript|(?:source|input)_text"
+_REFERENCE = r"(?:references?|ref|gold|target|tgt|highlights|abstract)(?:_summary|_text)?_?\d?|summary_?\d"
+_SUMMARY = r"summary|summ"  # the reference, unless something else is
+_OUTPUT = r"(?:prediction|hypothesis|output|generated|candidate)(?:_summary|_text)?"
+_SYSTEM = r"(?:system|model)(?:_name|_id)?"
+_ID = r"id|(?:doc|example|paper)_?id|guid|fname"
+
+
+@dataclass(frozen=True)
+class Columns:
+    document: str | None
+    references: list[str]
+    outputs: dict[str, str]  # by system. In long form there is one, and `system` says whose it is.
+    system: str | None
+    id: str | None
+    metadata: list[str]
+
+    @property
+    def roles(self) -> dict[str, str]:
+        references = {PREFIX + REFERENCE + (f" {i + 1}" if i else ""): name for i, name in enumerate(self.references)}
+        outputs = {"summary" if self.system else PREFIX + system: name for system, name in self.outputs.items()}
+        roles = {"document": self.document, **references, **outputs, "system": self.system, "id": self.id}
+        return {role: name for role, name in roles.items() if name}
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip().casefold())
+
+
+def _like(names: Iterable[str], *patterns: str) -> list[str]:
+    return [name for name in names if any(re.fullmatch(pattern, _key(name)) for pattern in patterns)]
+
+
+def _system_of(name: str) -> str:
+    return name.strip()[len(PREFIX) :].strip() if _key(name).startswith(PREFIX) else name
+
+
+def names_a_text(cell: str, how: Reading) -> bool:
+    return bool(
+        _like(
+            [cell],
+            _SOURCE,
+            _REFERENCE,
+            _SUMMARY,
+            _OUTPUT,
+            PREFIX + r"_?\S{1,60}",
+            *map(re.escape, map(_key, how.named_columns)),
+        )
+    )
+
+
+def id_column(names: list[str], asked: str | None) -> str | None:
+    return next(iter(_like(names, re.escape(_key(asked or "id"))) or _like(names, _ID)), None)
+
+
+def output_column(where: str, names: list[str], wanted: str) -> str:
+    """In a file of one system's summaries."""
+    for found in (
+        [wanted] * (wanted in names),
+        names,
+        _like(names, _OUTPUT),
+        _like(names, _SUMMARY),
+        _like(names, _REFERENCE, "text"),
+    ):
+        if len(found) == 1:
+            return found[0]
+    raise SummLensError(
+        f"It is not clear which column of {where} holds its summaries: {', '.join(names)}.\nCall that one `summary`."
+    )
+
+
+def choose_columns(where: str, names: list[str], how: Reading) -> Columns:
+    def refusal(problem: str, flag: str, options: list[str]) -> SummLensError:
+        spare = [name for name in options if not _like([name], _ID, PREFIX + ".*")] or names
+        return SummLensError(
+            f"{where} has {problem}. Its columns are: {', '.join(names)}.\n"
+            f"Name one with {flag}, for example: {flag} {spare[0]}"
+        )
+
+    def named(flag: str, asked: Iterable[str | None]) -> list[str]:
+        found = []
+        for name in filter(None, asked):
+            matches = [name] if name in names else _like(names, re.escape(_key(name)))
+            if len(matches) != 1:
+                raise refusal(f"no column {name!r}", flag, names)
+            found += matches
+        return found
+
+    def one(what: str, flag: str, found: list[str]) -> list[str]:
+        if len(found) > 1:
+            raise refusal(f"more than one possible {what} column ({', '.join(found)})", flag, found)
+        return found
+
+    document, id, system = (
+        named("--document", [how.document]),
+        named("--id", [how.id]),
+        named("--system-column", [how.system_column]),
+    )
+    references, outputs = named("--reference", how.references), named("--summary", how.summaries)
+    free = [name for name in names if name not in (*document, *id, *system, *references, *outputs)]
+    if not document and not how.no_source:
+        document = one("source", "--document", _like(free, "document") or _like(free, _SOURCE))
+        if not document:
+            raise refusal("no source column", "--document", free)
+
+    own_reference = PREFIX + "_?" + REFERENCE
+    references += [name for name in _like(outputs, own_reference) if name not in references]
+    if not references:
+        references = _like(free, own_reference) or _like(free, _REFERENCE)
+        if len({_key(name).rstrip("_0123456789") for name in references}) > 1:  # summary1 and summary2 go together
+            one("reference", "--reference", references)
+    prefixed = [name for name in _like(free, PREFIX + ".+") if name not in references]
+    plain = _like(free, _SUMMARY)
+    if not system and not prefixed and not how.summaries and len(plain + _like(free, _OUTPUT)) == 1:
+        system = one("system", "--system-column", _like(free, _SYSTEM))
+    if not references and not (system and not outputs and not _like(free, _OUTPUT)):
+        references, plain = one("reference", "--reference", plain), []
+    if not how.summaries:
+        outputs = prefixed or plain + _like(free, _OUTPUT)
+    outputs += [PREFIX + name for name in how.summary_files if PREFIX + name not in outputs]
+    outputs = [name for name in outputs if name not in references]
+    if system and len(one("summary", "--summary", outputs)) != 1:
+        raise refusal(f"no column of summaries for the systems in {system[0]}", "--summary", free)
+    if not references and not outputs:
+        raise refusal("no summary column", "--summary", [name for name in free if name not in document])
+
+    by_system = {_system_of(name): name for name in outputs}
+    if len(by_system) < len(set(outputs)) or (references and REFERENCE in by_system):
+        raise refusal("two columns for one system", "--summary", outputs)
+    key = id[0] if id else id_column(free, None)
+    metadata = [name for name in names if name not in (*document, *references, *outputs, *system, key)]
+    return Columns(next(iter(document), None), references, by_system, next(iter(system), None), key, metadata)

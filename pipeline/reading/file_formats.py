@@ -1,0 +1,191 @@
+"""One file as records. A new format is one function and one entry in `READERS`."""
+
+import csv
+import gzip
+import json
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+import chardet
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.reading.columns import names_a_text
+from summlens.pipeline.reading.options import Reading
+from summlens.pipeline.reading.records import Record, Table, numbered, to_json
+
+_SAMPLE_BYTES = 4_000_000
+# One for each script: those that share one cannot be told apart for sure.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030"]
+_HEADER_WITHIN = 30  # rows
+
+
+def format_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_file(path: Path, how: Reading) -> Table:
+    if format_of(path) not in READERS:
+        raise SummLensError(
+            f"The name {path} gives no format. These are read: {', '.join(READERS)}.\n"
+            "If it holds one source a line, name the summaries with --reference-file FILE or --summary-file NAME=FILE."
+        )
+    return READERS[format_of(path)](path, how)
+
+
+@contextmanager
+def _opened(path: Path, mode: str = "rb", **options: Any) -> Iterator[IO[Any]]:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, mode, **options) as file:
+            yield file
+    except FileNotFoundError:
+        raise SummLensError(f"There is no file {path}.") from None
+    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+        raise SummLensError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def text_lines(path: Path, how: Reading, newline: str | None = None) -> Iterator[str]:
+    with _opened(path) as file:
+        sample = file.read(_SAMPLE_BYTES)
+        if rest := file.readline():  # a sample that ended inside a character would pass for another encoding
+            sample = (sample + rest)[: (len(sample) + len(rest)) // 2 * 2]
+    guess = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
+    way_out = "Save it as UTF-8, or name its encoding, such as --encoding cp1250."
+    if not (encoding := how.encoding or ("utf-8" if guess == "ascii" else guess)):
+        raise SummLensError(f"{path} does not look like text.\n{way_out}")
+    try:
+        with _opened(path, "rt", encoding=encoding, newline=newline) as file:
+            yield from (line.removeprefix("\ufeff") for line in file)  # files that were joined have several marks
+    except (UnicodeError, LookupError) as error:
+        raise SummLensError(f"{path} is not {encoding} text throughout ({error}).\n{way_out}") from error
+
+
+def _jsonl(path: Path, how: Reading) -> Table:
+    lines = enumerate(text_lines(path, how), 1)
+    return Table(Record(f"{path}, line {number}", text) for number, line in lines if (text := line.strip()))
+
+
+def _json(path: Path, how: Reading) -> Table:
+    """A list of examples, an object with one such list, or JSON lines, which `datasets` writes under this name."""
+    first, second, *_ = (*islice(filter(str.strip, text_lines(path, how)), 2), "", "")
+    if first.startswith("{") and first.rstrip().endswith("}") and second.startswith("{"):
+        return _jsonl(path, how)
+    try:
+        content = json.loads("".join(text_lines(path, how)), strict=False)
+    except json.JSONDecodeError as error:
+        raise SummLensError(f"{path} is not valid JSON: {error}.") from error
+    if isinstance(content, dict):
+        lists = {
+            key: rows for key, rows in content.items() if rows and isinstance(rows, list) and isinstance(rows[0], dict)
+        }
+        content = lists[_chosen(path, "list", "--split", list(lists), how.split)] if lists else [content]
+    return Table(numbered(str(path), content if isinstance(content, list) else [content]))
+
+
+def _parquet(path: Path, how: Reading) -> Table:
+    def rows() -> Iterator[dict[str, Any]]:
+        with _opened(path) as file:
+            for batch in pq.ParquetFile(file).iter_batches(256):
+                yield from batch.to_pylist()
+
+    with _opened(path) as file:
+        return Table(numbered(str(path), rows()), pq.read_schema(file))
+
+
+def _delimited(path: Path, how: Reading) -> Table:
+    from clevercsv import Detector
+
+    sample = "".join(islice(text_lines(path, how, ""), 200))[:60_000].replace("\0", "")
+    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    delimiter = (dialect and dialect.delimiter) or ("\t" if format_of(path) == ".tsv" else ",")
+    is_bare = delimiter == "\t" and dialect is not None and dialect.quotechar != '"'  # a quote may then open a text
+    csv.field_size_limit(2**31 - 1)
+
+    def rows() -> Iterator[list[str]]:
+        quoting: Any = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
+        reader = csv.reader(
+            text_lines(path, how, ""), delimiter=delimiter, quoting=quoting, skipinitialspace=not is_bare, strict=True
+        )
+        try:
+            yield from reader
+        except csv.Error as error:
+            raise SummLensError(
+                f"{path} has a quotation mark out of place at or before line {reader.line_num}: {error}."
+            ) from error
+
+    return Table(_under_header(str(path), rows(), how))
+
+
+def _spreadsheet(path: Path, how: Reading) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    def cells(sheet: str, limit: int | None = None) -> Iterator[list[Any]]:
+        for row in book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False, nrows=limit):
+            yield [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+
+    try:
+        with _opened(path) as file:
+            book = CalamineWorkbook.from_filelike(file)
+        sheets = book.sheet_names
+        likely = [sheet for sheet in sheets if any(_is_header(row, how) for row in cells(sheet, _HEADER_WITHIN))]
+        sheet = _chosen(path, "sheet", "--sheet", sheets if how.sheet else likely or sheets, how.sheet)
+        return Table(_under_header(f"{path}, sheet {sheet}", list(cells(sheet)), how))
+    except CalamineError as error:
+        raise SummLensError(f"{path} is not a workbook that can be read: {error}.") from error
+
+
+def _chosen(path: Path, kind: str, flag: str, names: list[str], wanted: str | None) -> str:
+    if wanted in names or (wanted is None and len(names) == 1):
+        return wanted or names[0]
+    problem = f"no {kind} {wanted!r}" if wanted else f"more than one {kind} of examples"
+    raise SummLensError(f"{path} has {problem}. Name one with {flag}: {', '.join(names)}.")
+
+
+def _is_header(row: Sequence[Any], how: Reading) -> bool:
+    filled = [cell for cell in row if cell != ""]
+    return sum(isinstance(cell, str) and names_a_text(cell, how) for cell in filled) >= (1 if len(filled) > 1 else 2)
+
+
+def _under_header(name: str, rows: Iterable[Sequence[Any]], how: Reading) -> Iterator[Record]:
+    """Titles above the header, empty rows, and a header that is repeated are no examples."""
+    filled = ((number, row) for number, row in enumerate(rows, 1) if any(str(cell).strip() for cell in row))
+    top = list(islice(filled, _HEADER_WITHIN))
+    if not top:
+        return
+    widths = [sum(cell != "" for cell in row) for _, row in top]
+    likely = [i for i, (_, row) in enumerate(top) if _is_header(row, how)] or range(len(top))
+    at = max(likely, key=widths.__getitem__)
+    header = [str(cell).strip() for cell in top[at][1]]
+    if repeated := [title for title, count in Counter(filter(None, header)).items() if count > 1]:
+        raise SummLensError(f"{name} has more than one column named {repeated[0]!r}. Rename one.")
+    for number, row in chain(top[at + 1 :], filled):
+        if any(cell != "" for cell in row[len(header) :]):
+            raise SummLensError(
+                f"{name}, row {number} has {len(row)} cells under a header of {len(header)}. Is a text not in quotes?"
+            )
+        if list(row) != list(top[at][1]):
+            cells = enumerate(zip(header, row, strict=False), 1)
+            values = {
+                title or f"column {i}": None if cell == "" else cell
+                for i, (title, cell) in cells
+                if title or cell != ""
+            }
+            yield Record(f"{name}, row {number}", to_json(values))
+
+
+READERS: dict[str, Callable[[Path, Reading], Table]] = {
+    ".jsonl": _jsonl,
+    ".ndjson": _jsonl,
+    ".json": _json,
+    ".csv": _delimited,
+    ".tsv": _delimited,
+    ".xlsx": _spreadsheet,
+    ".parquet": _parquet,
+}

@@ -1,0 +1,116 @@
+"""Where records come from: files, patterns, a DataFrame, `datasets`, or the hub."""
+
+import glob
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.reading.beside import aligned_sources
+from summlens.pipeline.reading.file_formats import READERS, format_of, read_file
+from summlens.pipeline.reading.options import Reading
+from summlens.pipeline.reading.records import Table, numbered
+
+_HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    table: Table | None  # None where there are only files of summaries
+    files: list[Path]
+
+
+def open_origin(given: Any, how: Reading) -> Origin:
+    if "pandas" in sys.modules and isinstance(given, sys.modules["pandas"].DataFrame):
+        return Origin("DataFrame", _frame(given), [])
+    if type(given).__module__.startswith("datasets."):
+        return Origin("dataset", _dataset("The dataset", given, how), [])
+    names = [given] if isinstance(given, str | PathLike) else [] if given is None else given
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str | PathLike) for name in names):
+        raise SummLensError(
+            f"A {type(given).__name__} cannot be scored. Give paths, a DataFrame or a `datasets` Dataset."
+        )
+    if not names:
+        if not (side := [*how.summary_files.values(), *how.reference_files]):
+            raise SummLensError("There is nothing to score. Give an input, or --reference-file and --summary-file.")
+        return Origin(str(side[0]), None, [])
+    if len(names) == 1 and (Path(names[0]).is_dir() or _is_on_hub(str(names[0]), how)):
+        return Origin(str(names[0]), _from_datasets(str(names[0]), how), sorted(Path(names[0]).glob("*.*")))
+
+    files = [path for name in names for path in _expanded(str(name))]
+    name = str(files[0]) if len(files) == 1 else f"{files[0]} and {len(files) - 1} more"
+    if (how.summary_files or how.reference_files) and format_of(files[0]) not in READERS:
+        return Origin(name, aligned_sources(files, how), files)
+    tables = [read_file(path, how) for path in files]
+    schema = tables[0].schema if all(table.schema == tables[0].schema for table in tables) else None
+    return Origin(name, Table(chain.from_iterable(table.records for table in tables), schema), files)
+
+
+def _is_on_hub(name: str, how: Reading) -> bool:
+    """Only with --split, so that a mistyped path is never sent anywhere."""
+    path = Path(name)
+    is_local = path.exists() or format_of(path) in READERS or (path.parent != Path() and path.parent.exists())
+    return bool(how.split and _HUB_NAME.fullmatch(name) and not is_local)
+
+
+def _expanded(name: str) -> list[Path]:
+    paths = [Path(name)] if Path(name).exists() else sorted(map(Path, glob.glob(name, recursive=True)))  # noqa: PTH207
+    if not paths:
+        hint = " For a dataset on the hub, add --split." if _HUB_NAME.fullmatch(name) and not Path(name).suffix else ""
+        raise SummLensError(f"There is no file {name}.{hint}")
+    if odd := [path for path in paths if not path.is_file()]:
+        raise SummLensError(f"{odd[0]} is a folder or a pipe. Give files.")
+    return paths
+
+
+def _frame(frame: Any) -> Table:
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    frame = frame.rename(columns=str)
+    if not frame.columns.is_unique:
+        raise SummLensError(
+            f"The DataFrame has more than one column named {frame.columns[frame.columns.duplicated()][0]!r}."
+        )
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for first in range(0, len(frame), 1000):
+            part = frame.iloc[first : first + 1000]
+            yield from part.astype(object).where(part.notna(), None).to_dict("records")
+
+    typed = frame.select_dtypes(["number", "datetime", "datetimetz"], exclude=["timedelta", "complex"])
+    return Table(numbered("The DataFrame", rows()), pa.Schema.from_pandas(typed, preserve_index=False))
+
+
+def _dataset(name: str, dataset: Any, how: Reading) -> Table:
+    if isinstance(dataset, dict):
+        if how.split not in dataset and (how.split or len(dataset) > 1):
+            raise SummLensError(f"{name} has the splits {', '.join(dataset)}. Name one with --split.")
+        dataset = dataset[how.split or next(iter(dataset))]
+
+    def rows() -> Iterator[Any]:
+        try:
+            yield from dataset.with_format(None)
+        except Exception as error:  # a stream fails in the ways of whatever is under it
+            raise SummLensError(f"{name} could not be read to its end: {error}") from error
+
+    return Table(numbered(name, rows()), dataset.features.arrow_schema if dataset.features else None)
+
+
+def _from_datasets(name: str, how: Reading) -> Table:
+    import datasets
+
+    datasets.disable_progress_bars()
+    is_saved = any((Path(name) / mark).exists() for mark in ("state.json", "dataset_dict.json"))
+    try:
+        found = datasets.load_from_disk(name) if is_saved else datasets.load_dataset(name, how.config, streaming=True)
+    except Exception as error:
+        raise SummLensError(f"The dataset {name} cannot be opened: {str(error).strip().splitlines()[0]}") from error
+    return _dataset(name, found, how)

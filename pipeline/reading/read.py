@@ -1,0 +1,121 @@
+"""The one reader. It checks the whole input first, so that a fault on its last line is named before the long work."""
+
+import hashlib
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.example import REFERENCE, Example, Metadata
+from summlens.pipeline.reading.beside import with_side_files
+from summlens.pipeline.reading.columns import Columns, choose_columns
+from summlens.pipeline.reading.examples import MAX_SYSTEMS, group_long_form, make_example
+from summlens.pipeline.reading.options import Reading
+from summlens.pipeline.reading.origins import Origin, open_origin
+from summlens.pipeline.reading.records import Spool
+from summlens.pipeline.reading.repeats import Repeats
+from summlens.pipeline.reading.survey import ColumnSurvey, out_of_order
+
+_ORDER_SAMPLE = 200
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The chosen examples, as often as they are wanted."""
+
+    spool: Spool
+    groups: Sequence[int | list[int]]  # the records of each example
+    columns: Columns
+    systems: list[str]
+
+    def __iter__(self) -> Iterator[Example]:
+        for row, group in enumerate(self.groups):
+            numbers = [group] if isinstance(group, int) else group
+            yield make_example(row, [self.spool[i] for i in numbers], numbers, self.columns, self.systems)
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    files: list[Path]
+    schema: Any
+    rows: Rows
+    has_more: bool  # a limit or a sample left rows out
+    sizes: list[tuple[int, int]]  # of each example: the characters of its source, and of its summaries
+    fingerprint: str
+    metadata: list[Metadata]
+    repeats: dict[str, NDArray[np.bool_]]
+    notes: list[str]
+
+    def __iter__(self) -> Iterator[Example]:
+        for example in self.rows:
+            for place, system in enumerate(self.rows.systems):
+                example.flags[system] += [flag for flag, table in self.repeats.items() if table[example.row, place]]
+            yield example
+
+
+def read(given: Any, how: Reading) -> Input:
+    if how.limit and how.sample:
+        raise SummLensError("Give --limit for the first examples or --sample for random ones, not both.")
+    origin = open_origin(given, how)
+    how = replace(how, no_source=how.no_source or origin.table is None)
+    try:
+        rows, has_more = _choose_rows(origin, how)
+    except OSError as error:
+        raise SummLensError(
+            f"A working copy of {origin.name} cannot be made: {error.strerror}. Free some space, or set TMPDIR."
+        ) from error
+
+    digest, sizes, repeats = hashlib.sha256(), [], Repeats(rows.systems)
+    surveys = {name: ColumnSurvey(name) for name in rows.columns.metadata}
+    for example in rows:
+        digest.update("".join(f"{record}\n" for record in example.records).encode())
+        sizes.append((len(example.document or ""), sum(len(text or "") for text in example.summaries.values())))
+        repeats.add(example)
+        for name, value in example.metadata.items():
+            surveys[name].add(value)
+
+    part = f"a random {len(sizes):,}" if how.sample else f"the first {len(sizes):,}"
+    notes = [f"Only {part} examples of the input were read."] * has_more
+    for system in out_of_order(list(islice(rows, _ORDER_SAMPLE)), rows.systems):
+        notes.append(f"The summaries of {system} overlap their examples at chance level. Are they in another order?")
+    files = [*origin.files, *how.reference_files, *how.summary_files.values(), *filter(None, [how.id_file])]
+    name, schema = Path(origin.name.removesuffix(".gz")).stem, origin.table and origin.table.schema
+    metadata, flags = [survey.result() for survey in surveys.values()], repeats.flags(len(sizes))
+    return Input(name, files, schema, rows, has_more, sizes, digest.hexdigest()[:16], metadata, flags, notes)
+
+
+def _choose_rows(origin: Origin, how: Reading) -> tuple[Rows, bool]:
+    has_sides = bool(how.summary_files or how.reference_files or how.id_file)
+    records = origin.table.records if origin.table else None
+    records = iter(with_side_files(origin.name, records, how) if has_sides or records is None else records)
+    spool, names = Spool(), dict[str, None]()
+
+    def take(count: int | None) -> Columns:
+        for record in islice(records, count):
+            names.update(dict.fromkeys(record.values()))
+            spool.add(record)
+        if not names:
+            raise SummLensError(f"{origin.name} holds no examples.")
+        return choose_columns(origin.name, list(names), how)
+
+    columns = take(how.limit + 1 if how.limit and not has_sides else None)  # files side by side are checked to the end
+    groups: Sequence[int | list[int]] = range(len(spool))
+    systems = list(columns.outputs)
+    if columns.system:  # an example's other systems may be anywhere
+        columns = take(None)
+        groups, systems = group_long_form(map(spool.__getitem__, range(len(spool))), columns, columns.system or "")
+    systems = [REFERENCE] * bool(columns.references) + systems
+    if len(systems) > MAX_SYSTEMS:
+        raise SummLensError(f"{origin.name} has {len(systems):,} systems, and the limit is {MAX_SYSTEMS:,}.")
+
+    chosen = groups[: how.limit]
+    if how.sample and how.sample < len(groups):
+        chosen = [groups[i] for i in sorted(random.Random(how.seed).sample(range(len(groups)), how.sample))]
+    return Rows(spool, chosen, columns, systems), len(chosen) < len(groups)
