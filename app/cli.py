@@ -56,7 +56,7 @@ def score(
     context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="STORE", help="The folder to write.")],
     input: Annotated[
-        list[str] | None, typer.Argument(metavar="INPUT...", help="Files, a pattern, a folder or a hub name.")
+        list[str] | None, typer.Argument(metavar="INPUT", help="Files, a pattern, a folder or a hub name.")
     ] = None,
     preset: Annotated[str, _text("P", "lexical (no model), default, thorough or paper.")] = "default",
     document: Annotated[str | None, _text("COL", "The source column. The usual names need no flag.")] = None,

@@ -86,7 +86,7 @@ def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 def _mean(estimate: dict[str, Any] | None, form: str = ".2f", *, interval: bool = False) -> str:
     if not estimate:
-        return "–"
+        return "-"
     ends = (
         f" ({estimate['low']:{form}} to {estimate['high']:{form}})" if interval and estimate["low"] is not None else ""
     )
@@ -149,7 +149,7 @@ def report(found: dict[str, Any], has_quadrants: bool) -> None:
 def filtered(result: "Filtered") -> None:
     sizes = {"before": result.kept + result.dropped, "kept": result.kept, "dropped": result.dropped}
     rows = [
-        [part, f"{sizes[part]:,}", *("–" if mean is None else f"{mean:.3f}" for mean in means.values())]
+        [part, f"{sizes[part]:,}", *("-" if mean is None else f"{mean:.3f}" for mean in means.values())]
         for part, means in result.means.items()
     ]
     _table(["", "examples", *result.means["before"]], rows)

@@ -346,3 +346,62 @@ def test_debris_moves_no_score(score):
 def test_no_encoding_is_taken_for_another(tmp_path, text, encoding):
     (tmp_path / "in.csv").write_text(f'text,summary\n"{text}",x\n', encoding=encoding)
     assert examples(tmp_path / "in.csv")[0][1] == text
+
+
+def test_a_join_by_id_never_falls_back_to_the_order(tmp_path):
+    side = write_jsonl(
+        tmp_path / "out.jsonl", [{"id": id, "reference": "The gold one.", "decoded": f"Of {id}."} for id in "201"]
+    )
+    frame = pd.DataFrame({"text": ["Text a.", "Text b.", "Text c."]})
+    assert [own["m"] for _, _, own in examples(frame, summary_files={"m": side})] == ["Of 0.", "Of 1.", "Of 2."]
+    with pytest.raises(SummLensError, match="2 of the 3 ids"):
+        examples(frame.assign(id=[None, "b", "c"]), summary_files={"m": side})
+    write_jsonl(side, [{"id": id, "summary": "The gold one.", "pred": "An output."} for id in "201"])
+    with pytest.raises(SummLensError, match="not clear which column"):
+        examples(frame, summary_files={"m": side})
+
+
+def test_tsv_with_late_quoting_and_with_none(tmp_path):
+    quoted = 'He said "hi", twice,\nand left.'
+    pd.DataFrame({"text": ["Rain fell."] * 210 + [quoted], "summary": " An indent."}).to_csv(
+        tmp_path / "a.tsv", sep="\t"
+    )
+    assert examples(tmp_path / "a.tsv")[210:] == [("210", quoted, {"reference": " An indent."})]
+    (tmp_path / "b.tsv").write_text('text\tsummary\n"Hi," he said.\tA greeting.\n')
+    assert examples(tmp_path / "b.tsv")[0][1] == '"Hi," he said.'
+
+
+def test_columns_that_only_sound_like_roles(tmp_path):
+    rows = {
+        "source": "arxiv",
+        "text": ["One car.", "Two cars.", "A van."],
+        "summary": "A note.",
+        "target": 1,
+        "model": ["Golf", "Polo", "Up"],
+        "type": "article",
+    }
+    pd.DataFrame(rows).to_csv(tmp_path / "in.csv")
+    assert read(tmp_path / "in.csv", Reading()).rows.columns.roles == {
+        "document": "text",
+        "summary:reference": "summary",
+    }
+
+
+def test_long_form_with_a_named_output_and_merged_cells():
+    frame = pd.DataFrame({"id": [1, 1], "document": ["Rain fell.", None], "model": ["a", "b"], "out": ["Wet.", "Dry."]})
+    assert examples(frame, summaries=["out"]) == [("1", "Rain fell.", {"a": "Wet.", "b": "Dry."})]
+
+
+def test_several_files_come_in_counting_order_and_must_agree(tmp_path):
+    for n in (1, 2, 10):
+        (tmp_path / f"p{n}.csv").write_text(f"text,summary\nText {n},A note\n")
+    assert [document for _, document, _ in examples(f"{tmp_path}/p*.csv")] == ["Text 1", "Text 2", "Text 10"]
+    (tmp_path / "p3.csv").write_text("article,highlights\nText 3,A note\n")
+    with pytest.raises(SummLensError, match=r"has the columns summary, text, but .* has article, highlights"):
+        examples(f"{tmp_path}/p*.csv")
+
+
+def test_json_by_column_is_not_taken_for_one_example(tmp_path):
+    pd.DataFrame(ROWS).to_json(tmp_path / "in.json")
+    with pytest.raises(SummLensError, match="laid out by column"):
+        examples(tmp_path / "in.json")

@@ -23,8 +23,9 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _CELL_UNITS, _SHEET_ROWS, _SHEET_COLUMNS = 32_767, 1_048_576, 16_384
 _RESTORED = (  # the types that a JSON record does not show
     *(pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal),
-    *(pa.types.is_timestamp, pa.types.is_date, pa.types.is_binary),
+    *(pa.types.is_timestamp, pa.types.is_date, pa.types.is_binary, pa.types.is_large_binary),
 )
+_SPELT_OUT = re.compile(r"(?:^|: )(?:time|date|duration|decimal|\w*binary)\w*(?![\w:])")
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -97,7 +98,7 @@ def write_parquet(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
     schema = pa.schema({name: pa.string() if kind is None else kind for name, kind in dataset.types.items()})
     original = {field.name: field.type for field in dataset.schema or () if any(test(field.type) for test in _RESTORED)}
     final = pa.schema({field.name: original.get(field.name, field.type) for field in schema})
-    binary = [name for name, kind in original.items() if pa.types.is_binary(kind)]
+    binary = [name for name, kind in original.items() if kind in (pa.binary(), pa.large_binary())]
     schema = pa.schema({field.name: pa.binary() if field.name in binary else field.type for field in schema})
     with pq.ParquetWriter(path, final, compression="zstd") as writer:
         for batch in filter(None, batches):
@@ -109,7 +110,11 @@ def write_parquet(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
                 writer.write_table(pa.Table.from_pylist(rows, schema).cast(final))
             except pa.ArrowInvalid as error:
                 raise SummLensError(f"A value would not survive in Parquet ({error}). {EXACT}") from error
-    return [f"These columns mix types, so Parquet holds them as JSON text: {', '.join(mixed)}. {EXACT}"] * bool(mixed)
+    changed = [f.name for f in dataset.schema or () if f.name not in original and _SPELT_OUT.search(str(f.type))]
+    remarks = [f"The times or bytes within these columns are now text: {', '.join(changed)}."] * bool(changed)
+    return remarks + [
+        f"These columns mix types, so Parquet holds them as JSON text: {', '.join(mixed)}. {EXACT}"
+    ] * bool(mixed)
 
 
 def _cells(batches: Batches, names: list[str]) -> Iterator[list[str | None]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE
-from summlens.pipeline.reading.columns import PREFIX, id_column, output_column
+from summlens.pipeline.reading.columns import PREFIX, id_column, label_columns, output_column
 from summlens.pipeline.reading.file_formats import READERS, format_of, read_file, text_lines
 from summlens.pipeline.reading.options import Reading
 from summlens.pipeline.reading.records import Record, Table, to_json
@@ -61,10 +61,9 @@ def with_side_files(name: str, records: Iterable[Record] | None, how: Reading) -
         for side in sides:
             if side.column in values:
                 raise SummLensError(f"{name} has {side.column} already, so {side.path} cannot be that too.")
-            if side.by_id is not None and own_id is not None:
-                text = side.by_id.pop(str(own_id).strip(), None)
+            if side.by_id is not None:
+                text = side.by_id.pop(str(count - 1 if own_id is None else own_id).strip(), None)
             else:
-                side.by_id = None
                 text = side.texts[count - 1] if count <= len(side.texts) else None
             own_id = text if side.column == "id" else own_id
             added.setdefault(side.column, []).append(text)
@@ -79,7 +78,7 @@ def _read_side(path: Path, column: str, how: Reading) -> _Side:
     rows = [record.values() for record in read_file(path, how).records]
     names = list(dict.fromkeys(name for row in rows for name in row))
     key = id_column(names, how.id)
-    text = output_column(str(path), [name for name in names if name != key], column)
+    text = output_column(str(path), [name for name in names if name != key], label_columns(rows), column)
     texts = [row.get(text) for row in rows]
     by_id = {str(row.get(key)).strip(): row.get(text) for row in rows} if key else None
     if by_id is not None and len(by_id) < len(rows):

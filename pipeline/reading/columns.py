@@ -1,8 +1,10 @@
 """Which column holds what: as the user says, or by the usual names, in any case."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE
@@ -15,7 +17,9 @@ _REFERENCE = r"(?:references?|ref|gold|target|tgt|highlights|abstract)(?:_summar
 _SUMMARY = r"summary|summ"  # the reference, unless something else is
 _OUTPUT = r"(?:prediction|hypothesis|output|generated|candidate)(?:_summary|_text)?"
 _SYSTEM = r"(?:system|model)(?:_name|_id)?"
-_ID = r"id|(?:doc|example|paper)_?id|guid|fname"
+_LABEL = re.compile(r"[\w.+-]{1,20}", re.ASCII)
+LABEL_SAMPLE = 100
+_ID = r"id|(?:doc|document|article|example|sample|paper)_?id|guid|fname"
 
 
 @dataclass(frozen=True)
@@ -61,27 +65,41 @@ def names_a_text(cell: str, how: Reading) -> bool:
     )
 
 
+def text_names(names: Iterable[str], how: Reading) -> list[str]:
+    """Those that must be the same in all the files of one input. A file may lack a system."""
+    return sorted(name for name in names if names_a_text(name, how) and not _key(name).startswith(PREFIX))
+
+
 def id_column(names: list[str], asked: str | None) -> str | None:
     return next(iter(_like(names, re.escape(_key(asked or "id"))) or _like(names, _ID)), None)
 
 
-def output_column(where: str, names: list[str], wanted: str) -> str:
-    """In a file of one system's summaries."""
-    for found in (
-        [wanted] * (wanted in names),
-        names,
-        _like(names, _OUTPUT),
-        _like(names, _SUMMARY),
-        _like(names, _REFERENCE, "text"),
-    ):
+def label_columns(rows: Sequence[dict[str, Any]]) -> set[str]:
+    """Those of numbers or single words, such as `source: arxiv`: whatever their names, they are no texts."""
+    values: dict[str, list[str]] = defaultdict(list)
+    for row in rows[:LABEL_SAMPLE]:
+        for name, value in row.items():
+            values[name] += [] if value is None else [str(value)]
+    return {name for name, own in values.items() if len(own) > 2 and all(map(_LABEL.fullmatch, own))}
+
+
+def output_column(where: str, names: list[str], labels: set[str], wanted: str) -> str:
+    """In a file of one system's summaries, or of references."""
+    texts = [name for name in names if name not in labels]
+    own, other = (_REFERENCE, _OUTPUT) if wanted == PREFIX + REFERENCE else (_OUTPUT, _REFERENCE)
+    left = [name for name in texts if not _like([name], _SOURCE, other)]
+    for found in ([wanted] * (wanted in names), names, texts, _like(texts, own), left):
         if len(found) == 1:
             return found[0]
     raise SummLensError(
-        f"It is not clear which column of {where} holds its summaries: {', '.join(names)}.\nCall that one `summary`."
+        f"It is not clear which column of {where} holds its summaries: {', '.join(names)}.\n"
+        "Keep only that one and the id."
     )
 
 
-def choose_columns(where: str, names: list[str], how: Reading) -> Columns:
+def choose_columns(
+    where: str, names: list[str], labels: set[str], how: Reading, *, may_be_long: bool = True
+) -> Columns:
     def refusal(problem: str, flag: str, options: list[str]) -> SummLensError:
         spare = [name for name in options if not _like([name], _ID, PREFIX + ".*")] or names
         return SummLensError(
@@ -110,26 +128,32 @@ def choose_columns(where: str, names: list[str], how: Reading) -> Columns:
     )
     references, outputs = named("--reference", how.references), named("--summary", how.summaries)
     free = [name for name in names if name not in (*document, *id, *system, *references, *outputs)]
+    texts = [name for name in free if name not in labels]
     if not document and not how.no_source:
-        document = one("source", "--document", _like(free, "document") or _like(free, _SOURCE))
+        document = one("source", "--document", _like(free, "document") or _like(texts, _SOURCE))
         if not document:
             raise refusal("no source column", "--document", free)
 
     own_reference = PREFIX + "_?" + REFERENCE
     references += [name for name in _like(outputs, own_reference) if name not in references]
     if not references:
-        references = _like(free, own_reference) or _like(free, _REFERENCE)
+        references = _like(free, own_reference) or _like(texts, _REFERENCE)
         if len({_key(name).rstrip("_0123456789") for name in references}) > 1:  # summary1 and summary2 go together
             one("reference", "--reference", references)
-    prefixed = [name for name in _like(free, PREFIX + ".+") if name not in references]
+    beside = [PREFIX + name for name in how.summary_files]
+    prefixed = [name for name in _like(free, PREFIX + ".+") if name not in (*references, *beside)]
     plain = _like(free, _SUMMARY)
-    if not system and not prefixed and not how.summaries and len(plain + _like(free, _OUTPUT)) == 1:
+    if may_be_long and not system and not prefixed and len(outputs or plain + _like(free, _OUTPUT)) == 1:
         system = one("system", "--system-column", _like(free, _SYSTEM))
     if not references and not (system and not outputs and not _like(free, _OUTPUT)):
         references, plain = one("reference", "--reference", plain), []
     if not how.summaries:
         outputs = prefixed or plain + _like(free, _OUTPUT)
-    outputs += [PREFIX + name for name in how.summary_files if PREFIX + name not in outputs]
+    if system and beside:
+        raise SummLensError(
+            f"{where} has a row for each system in {system[0]}, so --summary-file cannot be added to it."
+        )
+    outputs += [name for name in beside if name not in outputs]
     outputs = [name for name in outputs if name not in references]
     if system and len(one("summary", "--summary", outputs)) != 1:
         raise refusal(f"no column of summaries for the systems in {system[0]}", "--summary", free)

@@ -17,6 +17,7 @@ def group_long_form(records: Iterable[Record], columns: Columns, column: str) ->
     """The records of each example, and the systems. A system's second summary of a source starts another example."""
     groups: dict[tuple[int, int], list[int]] = {}
     turns: Counter[tuple[int, str]] = Counter()
+    latest: dict[str, int] = {}
     for i, record in enumerate(records):
         values = record.values()
         if not (system := _system(values, column)):
@@ -28,6 +29,12 @@ def group_long_form(records: Iterable[Record], columns: Columns, column: str) ->
         source = hash(
             tuple(str(values.get(name or "")) for name in (columns.id, columns.document, *columns.references))
         )
+        if (
+            own_id := values.get(columns.id or "")
+        ) is not None:  # under merged cells, only an id's first row has the source
+            source = latest[str(own_id)] = (
+                source if values.get(columns.document or "") else latest.get(str(own_id), source)
+            )
         groups.setdefault((source, turns[source, system]), []).append(i)
         turns[source, system] += 1
     return list(groups.values()), list(dict.fromkeys(system for _, system in turns))

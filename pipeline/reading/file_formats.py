@@ -4,7 +4,7 @@ import csv
 import gzip
 import json
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -82,9 +82,14 @@ def _json(path: Path, how: Reading) -> Table:
     except json.JSONDecodeError as error:
         raise SummLensError(f"{path} is not valid JSON: {error}.") from error
     if isinstance(content, dict):
+        is_by_column = len(content) > 1 and all(isinstance(own, list | dict) for own in content.values())
         lists = {
             key: rows for key, rows in content.items() if rows and isinstance(rows, list) and isinstance(rows[0], dict)
         }
+        if is_by_column and not lists:
+            raise SummLensError(
+                f'{path} is laid out by column. Save a list of examples, as pandas does with orient="records".'
+            )
         content = lists[_chosen(path, "list", "--split", list(lists), how.split)] if lists else [content]
     return Table(numbered(str(path), content if isinstance(content, list) else [content]))
 
@@ -103,23 +108,27 @@ def _delimited(path: Path, how: Reading) -> Table:
     from clevercsv import Detector
 
     sample = "".join(islice(text_lines(path, how, ""), 200))[:60_000].replace("\0", "")
-    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
-    delimiter = (dialect and dialect.delimiter) or ("\t" if format_of(path) == ".tsv" else ",")
-    is_bare = delimiter == "\t" and dialect is not None and dialect.quotechar != '"'  # a quote may then open a text
+    is_tsv = format_of(path) == ".tsv" and "\t" in sample
+    dialect = Detector().detect(sample, delimiters=["\t"] if is_tsv else [",", ";", "\t", "|"])
+    delimiter = "\t" if is_tsv else (dialect and dialect.delimiter) or ","
+    is_padded = f"{delimiter} " in sample.partition("\n")[0] and delimiter != "\t"
     csv.field_size_limit(2**31 - 1)
 
-    def rows() -> Iterator[list[str]]:
-        quoting: Any = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
-        reader = csv.reader(
-            text_lines(path, how, ""), delimiter=delimiter, quoting=quoting, skipinitialspace=not is_bare, strict=True
-        )
+    def rows(quoting: Any = csv.QUOTE_MINIMAL) -> Iterator[list[str]]:
+        lines = text_lines(path, how, "")
+        reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=is_padded, strict=True)
         try:
             yield from reader
         except csv.Error as error:
             raise SummLensError(
-                f"{path} has a quotation mark out of place at or before line {reader.line_num}: {error}."
+                f"{path} has a quotation mark out of place by line {reader.line_num}: {error}."
             ) from error
 
+    if delimiter == "\t":  # many TSV files use no quoting at all, and then a text may well open with a quotation mark
+        try:
+            deque(rows(), maxlen=0)
+        except SummLensError:
+            return Table(_under_header(str(path), rows(csv.QUOTE_NONE), how))
     return Table(_under_header(str(path), rows(), how))
 
 
@@ -134,7 +143,7 @@ def _spreadsheet(path: Path, how: Reading) -> Table:
         with _opened(path) as file:
             book = CalamineWorkbook.from_filelike(file)
         sheets = book.sheet_names
-        likely = [sheet for sheet in sheets if any(_is_header(row, how) for row in cells(sheet, _HEADER_WITHIN))]
+        likely = [sheet for sheet in sheets if any(_known_names(row, how) for row in cells(sheet, _HEADER_WITHIN))]
         sheet = _chosen(path, "sheet", "--sheet", sheets if how.sheet else likely or sheets, how.sheet)
         return Table(_under_header(f"{path}, sheet {sheet}", list(cells(sheet)), how))
     except CalamineError as error:
@@ -148,9 +157,10 @@ def _chosen(path: Path, kind: str, flag: str, names: list[str], wanted: str | No
     raise SummLensError(f"{path} has {problem}. Name one with {flag}: {', '.join(names)}.")
 
 
-def _is_header(row: Sequence[Any], how: Reading) -> bool:
+def _known_names(row: Sequence[Any], how: Reading) -> int:
+    """How much a row looks like a header. A title is one cell, whatever it says."""
     filled = [cell for cell in row if cell != ""]
-    return sum(isinstance(cell, str) and names_a_text(cell, how) for cell in filled) >= (1 if len(filled) > 1 else 2)
+    return sum(isinstance(cell, str) and names_a_text(cell, how) for cell in filled) if len(filled) > 1 else 0
 
 
 def _under_header(name: str, rows: Iterable[Sequence[Any]], how: Reading) -> Iterator[Record]:
@@ -159,9 +169,9 @@ def _under_header(name: str, rows: Iterable[Sequence[Any]], how: Reading) -> Ite
     top = list(islice(filled, _HEADER_WITHIN))
     if not top:
         return
-    widths = [sum(cell != "" for cell in row) for _, row in top]
-    likely = [i for i, (_, row) in enumerate(top) if _is_header(row, how)] or range(len(top))
-    at = max(likely, key=widths.__getitem__)
+    merits = [_known_names(row, how) for _, row in top]
+    merits = merits if any(merits) else [sum(cell != "" for cell in row) for _, row in top]
+    at = merits.index(max(merits))
     header = [str(cell).strip() for cell in top[at][1]]
     if repeated := [title for title, count in Counter(filter(None, header)).items() if count > 1]:
         raise SummLensError(f"{name} has more than one column named {repeated[0]!r}. Rename one.")

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ import pyarrow as pa
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.reading.beside import aligned_sources
+from summlens.pipeline.reading.columns import text_names
 from summlens.pipeline.reading.file_formats import READERS, format_of, read_file
 from summlens.pipeline.reading.options import Reading
-from summlens.pipeline.reading.records import Table, numbered
+from summlens.pipeline.reading.records import Record, Table, numbered
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 
@@ -51,7 +52,27 @@ def open_origin(given: Any, how: Reading) -> Origin:
         return Origin(name, aligned_sources(files, how), files)
     tables = [read_file(path, how) for path in files]
     schema = tables[0].schema if all(table.schema == tables[0].schema for table in tables) else None
-    return Origin(name, Table(chain.from_iterable(table.records for table in tables), schema), files)
+    return Origin(name, Table(_joined(tables, how), schema), files)
+
+
+def _joined(tables: list[Table], how: Reading) -> Iterator[Record]:
+    first = None
+    for table in tables:
+        records = iter(table.records)
+        for record in islice(records, 1):
+            own = record.place, text_names(record.values(), how)
+            if (first := first or own)[1] != own[1]:
+                raise SummLensError(
+                    f"{first[0]} has the columns {', '.join(first[1])}, but {own[0]} has {', '.join(own[1])}.\n"
+                    "Name them alike, or score the files apart."
+                )
+            yield record
+        yield from records
+
+
+def _counting(path: Path) -> str:
+    """So that part2 comes before part10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
 
 
 def _is_on_hub(name: str, how: Reading) -> bool:
@@ -62,7 +83,7 @@ def _is_on_hub(name: str, how: Reading) -> bool:
 
 
 def _expanded(name: str) -> list[Path]:
-    paths = [Path(name)] if Path(name).exists() else sorted(map(Path, glob.glob(name, recursive=True)))  # noqa: PTH207
+    paths = [Path(name)] if Path(name).exists() else sorted(map(Path, glob.glob(name, recursive=True)), key=_counting)  # noqa: PTH207
     if not paths:
         hint = " For a dataset on the hub, add --split." if _HUB_NAME.fullmatch(name) and not Path(name).suffix else ""
         raise SummLensError(f"There is no file {name}.{hint}")

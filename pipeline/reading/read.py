@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE, Example, Metadata
 from summlens.pipeline.reading.beside import with_side_files
-from summlens.pipeline.reading.columns import Columns, choose_columns
+from summlens.pipeline.reading.columns import LABEL_SAMPLE, Columns, choose_columns, label_columns
 from summlens.pipeline.reading.examples import MAX_SYSTEMS, group_long_form, make_example
 from summlens.pipeline.reading.options import Reading
 from summlens.pipeline.reading.origins import Origin, open_origin
@@ -23,6 +23,7 @@ from summlens.pipeline.reading.repeats import Repeats
 from summlens.pipeline.reading.survey import ColumnSurvey, out_of_order
 
 _ORDER_SAMPLE = 200
+_NAME_LENGTH = 60
 
 
 @dataclass(frozen=True)
@@ -95,22 +96,29 @@ def _choose_rows(origin: Origin, how: Reading) -> tuple[Rows, bool]:
     has_sides = bool(how.summary_files or how.reference_files or how.id_file)
     records = origin.table.records if origin.table else None
     records = iter(with_side_files(origin.name, records, how) if has_sides or records is None else records)
-    spool, names = Spool(), dict[str, None]()
+    spool, names, first = Spool(), dict[str, None](), list[dict[str, Any]]()
 
-    def take(count: int | None) -> Columns:
+    def take(count: int | None, *, may_be_long: bool = True) -> Columns:
         for record in islice(records, count):
-            names.update(dict.fromkeys(record.values()))
+            names.update(dict.fromkeys(values := record.values()))
+            first.extend([values] * (len(first) < LABEL_SAMPLE))
             spool.add(record)
         if not names:
             raise SummLensError(f"{origin.name} holds no examples.")
-        return choose_columns(origin.name, list(names), how)
+        return choose_columns(origin.name, list(names), label_columns(first), how, may_be_long=may_be_long)
 
-    columns = take(how.limit + 1 if how.limit and not has_sides else None)  # files side by side are checked to the end
+    columns = take(
+        max(how.limit + 1, LABEL_SAMPLE) if how.limit and not has_sides else None
+    )  # files side by side are checked to the end
     groups: Sequence[int | list[int]] = range(len(spool))
     systems = list(columns.outputs)
     if columns.system:  # an example's other systems may be anywhere
         columns = take(None)
         groups, systems = group_long_form(map(spool.__getitem__, range(len(spool))), columns, columns.system or "")
+        is_one_name = len(systems) == 1 and len(systems[0]) <= _NAME_LENGTH
+        if not how.system_column and len(groups) == len(spool) and not is_one_name:  # a car's model, or a prompt
+            columns = take(None, may_be_long=False)
+            systems = list(columns.outputs)
     systems = [REFERENCE] * bool(columns.references) + systems
     if len(systems) > MAX_SYSTEMS:
         raise SummLensError(f"{origin.name} has {len(systems):,} systems, and the limit is {MAX_SYSTEMS:,}.")
