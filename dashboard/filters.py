@@ -13,12 +13,18 @@ from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import EVERYTHING, FILTERS, Selection
 
 FIELDS = SELECTION_FIELDS
-OUTPUTS = ("system-picker.children", "quadrant-chips.children", "active-filters.children", "selected-count.children")
+OUTPUTS = (
+    "system-picker.children",
+    "quadrant-chips.children",
+    "active-filters.children",
+    "selected-count.children",
+    "search-scope.children",
+)
 
 CLEAR_ALL = [put(field) for field in FILTERS]
 
 
-def render(view: View, queries: Queries) -> tuple[list[Component], list[Component], list[Component], list[Any]]:
+def render(view: View, queries: Queries) -> tuple[list[Any], ...]:
     selection, manifest = view.selection, queries.index.store.manifest
     is_single = view.look.section == "curate"  # a cut goes by one system's summaries
     systems = [] if is_single else [button("All systems", put("systems"), pressed=not selection.systems)]
@@ -31,8 +37,12 @@ def render(view: View, queries: Queries) -> tuple[list[Component], list[Componen
     ]
     if (selection.without("systems") if is_single else selection).filters_anything:
         active.append(button("Clear all", *(c for c in CLEAR_ALL if not is_single or c != put("systems")), kind="link"))
+    scopes = [
+        html.Option(name, value=scope, selected=scope == selection.search_in)
+        for scope, name in (("summary", "summaries"), ("source", "sources"))
+    ]
     count = [html.B(f"{queries.count(selection):,}"), f" of {queries.count(EVERYTHING):,} summaries"]
-    return systems, _quadrant_chips(selection, queries) if manifest.has_quadrants else [], active, count
+    return systems, _quadrant_chips(selection, queries) if manifest.has_quadrants else [], active, count, scopes
 
 
 def _quadrant_chips(selection: Selection, queries: Queries) -> list[Component]:

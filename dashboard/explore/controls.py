@@ -9,14 +9,14 @@ from summlens.pipeline.metrics.catalogue import GROUPS
 from summlens.pipeline.store.index import OWN
 from summlens.pipeline.store.queries import Queries
 
-FIELDS = ("x", "y", "colour", "tool", "zoom", "tab", "search_in")
-OUTPUTS = ("scatter-controls.children", "tabs.children", "search-scope.children")
+FIELDS = ("x", "y", "colour", "tool", "zoom", "tab")
+OUTPUTS = ("scatter-controls.children", "tabs.children")
 
 _TOOLS = {"lasso": "Lasso", "select": "Box", "zoom": "Zoom"}
 _TABS = {"examples": "Examples", "abstractiveness": "Abstractiveness", "facets": "Facets and flags"}
 
 
-def render(view: View, queries: Queries) -> tuple[list[Component], list[Component], list[Component]]:
+def render(view: View, queries: Queries) -> tuple[list[Component], list[Component]]:
     selection, look, index = view.selection, view.look, queries.index
     offered = {*queries.computed(), selection.x, selection.y}
     axes = {group: [m.name for m in metrics if m.name in offered] for group, metrics in GROUPS.items()}
@@ -37,8 +37,4 @@ def render(view: View, queries: Queries) -> tuple[list[Component], list[Componen
     tabs = [
         button(name, put("tab", value=tab), kind="panel-tab", pressed=look.tab == tab) for tab, name in _TABS.items()
     ]
-    scopes: list[Component] = [
-        html.Option(name, value=scope, selected=scope == selection.search_in)
-        for scope, name in (("summary", "summaries"), ("source", "sources"))
-    ]
-    return controls, tabs, scopes
+    return controls, tabs

@@ -142,4 +142,4 @@ def _caption(total: int, unplaced: int, legend: dict[str, Style]) -> list[Any]:
         entries.append(html.Span(f"{MAX_POINTS:,} points drawn, over the density of all {total:,}. Zoom in for more."))
     if unplaced:
         entries.append(html.Span(f"{unplaced:,} with no score on these axes are not drawn."))
-    return entries or [html.Span("Click a point to read it. Drag to select.")]
+    return entries or [html.Span("Click a point to read it. Drag to select." if total else "No summary to draw here.")]

@@ -86,6 +86,7 @@ def test_shards_are_added_as_they_finish(visit, demo, tmp_path):
 def test_the_page_fits_and_has_no_serious_accessibility_fault(visit, demo_url, theme, size, view):
     page = visit(demo_url, theme=theme, size=size, **view).page
     expect(page.locator("html")).to_have_attribute("data-theme", theme)
+    expect(page.locator("#search-scope")).to_have_value("summary")
     assert page.evaluate("[document.documentElement.scrollWidth, document.documentElement.scrollHeight]") == list(size)
     found = Axe().run(page).response["violations"]
     assert [(v["id"], v["nodes"][0]["html"][:200]) for v in found if v["impact"] in ("serious", "critical")] == []
