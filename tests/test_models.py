@@ -52,3 +52,10 @@ def test_the_padded_torch_path_of_a_gpu_agrees_with_the_cpu_path(dtype):
 def test_an_encoder_is_refused_as_a_checker():
     with pytest.raises(SummLensError, match="is no checker"):
         Checker(find_checkpoint(ENCODER))
+
+
+def test_a_model_without_its_vocabulary_is_refused(tmp_path):
+    for name in ("config.json", "model.safetensors"):
+        (tmp_path / name).symlink_to(find_checkpoint(ENCODER).folder / name)
+    with pytest.raises(SummLensError, match="a tokenizer's files"):
+        find_checkpoint(str(tmp_path))

@@ -1,6 +1,7 @@
 """Against published figures, and answers from other people's tools."""
 
 import json
+import re
 
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
@@ -49,10 +50,11 @@ def test_rouge_of_xsums_lead_baseline(public_data, score):
     ]
     scores = score([pair(None, *texts) for texts in zip(*lines, strict=True)], preset="lexical").scores()
     ours = scores[scores.system == "model"][["rouge1", "rouge2", "rougeL"]].fillna(0).to_numpy()
-    assert 100 * ours.mean(axis=0) == pytest.approx([16.01, 1.58, 11.79], abs=0.02)  # words such as "café" stay whole
+    # rouge_score splits "café", and counts -LRB- as a word. Every pair without those must be equal.
+    assert 100 * ours.mean(axis=0) == pytest.approx([16.01, 1.58, 11.79], abs=0.05)
     scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
     for found, summary, reference in zip(ours, *lines, strict=True):
-        if (summary + reference).isascii():
+        if (summary + reference).isascii() and not re.search("-[lr][rsc]b-", summary + reference, re.IGNORECASE):
             assert found == pytest.approx([score.fmeasure for score in scorer.score(reference, summary).values()])
 
 

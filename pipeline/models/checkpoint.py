@@ -73,10 +73,10 @@ class Checkpoint:
 def find_checkpoint(name: str) -> Checkpoint:
     """A folder, else the local copy of a hub model, else a download."""
     if Path(name).is_dir():
-        if not _weights_in(Path(name)):
-            raise SummLensError(f"The model folder {name} holds no weights (model.safetensors or pytorch_model.bin).")
+        if not _is_whole(Path(name)):
+            raise SummLensError(f"The model folder {name} needs weights, a config.json and a tokenizer's files.")
         return Checkpoint(name, Path(name))
-    problem = "it has no weights for transformers"
+    problem = "it lacks weights or a tokenizer for transformers"
     for local_only in (True, False):
         for weights in _WEIGHTS:
             try:
@@ -87,12 +87,18 @@ def find_checkpoint(name: str) -> Checkpoint:
                     continue
                 problem = _first_line(error)
                 break
-            if _weights_in(folder):
+            if _is_whole(folder):
                 return Checkpoint(name, folder)
     raise SummLensError(
         f"The model {name} is not a folder, and could not be fetched from the Hugging Face hub: {problem}\n"
         "Check the name and the connection, or score without a model: --preset lexical"
     )
+
+
+def _is_whole(folder: Path) -> bool:
+    """Given no vocabulary, transformers makes an empty one, and every word would be unknown."""
+    has_vocabulary = any(any(folder.glob(name)) for name in ("tokenizer.json", "vocab.*", "*.model"))
+    return bool(_weights_in(folder)) and has_vocabulary and (folder / "config.json").exists()
 
 
 def _weights_in(folder: Path) -> list[Path]:
