@@ -1,3 +1,5 @@
+from contextlib import ExitStack
+
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -42,7 +44,13 @@ def odd_url(tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser):
+def serve():
+    with ExitStack() as servers:
+        yield lambda *arguments: servers.enter_context(serving(*arguments))
+
+
+@pytest.fixture
+def visit(browser, serve):  # asking for `serve` makes a test's servers outlive its pages
     """Opens a page in a browser of its own. The test fails on any console error, or a request beyond the server."""
     explorers = []
 

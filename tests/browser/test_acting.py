@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 import summlens
-from benchmarks.browser import serving
 from tests.browser.conftest import HOSTILE, ROWS
 from tests.stores import pair, scored
 
@@ -14,11 +13,11 @@ A, B = "bart-large-cnn", "flan-t5-base"
 
 
 @pytest.fixture
-def own(demo, tmp_path):
+def own(serve, demo, tmp_path):
     """A copy of the demo that may be labelled, and its address."""
     store = summlens.open(shutil.copytree(demo.folder, tmp_path / "my store"))
-    with serving("serve", store.folder) as url:
-        yield store, url
+    url = serve("serve", store.folder)
+    return store, url
 
 
 def downloaded(page, name, folder):
@@ -32,8 +31,12 @@ def press_and_move_on(page, key):
     before = page.locator("#place").text_content()
     page.keyboard.press(key)
     expect(page.locator("#place")).not_to_have_text(before)
+    wait_for_the_open_example(page)
+
+
+def wait_for_the_open_example(page):
     row = page.evaluate("JSON.parse(new URLSearchParams(location.search).get('open'))[0]")
-    expect(page.locator(f".card.chosen [id^=choose-{row * 5}]")).to_have_count(1)
+    expect(page.locator(f".card.chosen #choose-{row * 5}")).to_have_count(1)
 
 
 def test_a_cut_in_the_browser_is_made_again_by_its_recipe(visit, own, tmp_path):
@@ -69,13 +72,13 @@ def test_a_cut_in_the_browser_is_made_again_by_its_recipe(visit, own, tmp_path):
     assert downloaded(page, "labels", tmp_path).read_text("utf-8-sig").splitlines()[1].endswith(",reference,,drop,")
 
 
-def test_a_refused_export_is_explained(visit, tmp_path):
-    with serving("serve", scored(tmp_path, [pair("word " * 7000, "x", "word")], preset="lexical").folder) as url:
-        page = visit(url, ready=False, section="curate").page
-        expect(page.locator(".kept td").first).to_have_text("1")
-        page.select_option("#format", "xlsx")
-        page.locator("[data-export=kept]").click()
-        expect(page.get_by_role("alert")).to_contain_text("a cell holds 32,767")
+def test_a_refused_export_is_explained(serve, visit, tmp_path):
+    url = serve("serve", scored(tmp_path, [pair("word " * 7000, "x", "word")], preset="lexical").folder)
+    page = visit(url, ready=False, section="curate").page
+    expect(page.locator(".kept td").first).to_have_text("1")
+    page.select_option("#format", "xlsx")
+    page.locator("[data-export=kept]").click()
+    expect(page.get_by_role("alert")).to_contain_text("a cell holds 32,767")
 
 
 def test_one_key_labels_and_moves_on_and_each_browser_undoes_its_own(visit, own):
@@ -100,7 +103,8 @@ def test_the_random_queue_hides_scores_and_yields_precision_recall_and_a_thresho
     page.get_by_role("button", name="Label random examples").click()
     expect(page.locator("#place")).to_have_text("1 of 60")
     expect(page.locator(".card .badge:visible")).to_have_count(0)
-    page.wait_for_load_state("networkidle")
+    expect(page.get_by_role("button", name="Stop labelling")).to_be_visible()
+    wait_for_the_open_example(page)
     for _ in range(24):
         is_good = references.semantic[page.locator(".heading h2").text_content()] > references.semantic.median()
         press_and_move_on(page, "f" if is_good else "u")

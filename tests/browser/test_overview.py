@@ -3,7 +3,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import serving
 from summlens.dashboard.explore.scatter import MAX_POINTS
 from tests.stores import demo_rows, pair, scored
 
@@ -185,7 +184,7 @@ def test_two_browsers_share_nothing(visit, demo_url):
     expect_count(other, 300)
 
 
-def test_a_large_store_is_sampled_but_counted_whole(visit, tmp_path):
+def test_a_large_store_is_sampled_but_counted_whole(serve, visit, tmp_path):
     words = [
         "rain",
         "fell",
@@ -210,12 +209,12 @@ def test_a_large_store_is_sampled_but_counted_whole(visit, tmp_path):
         | {f"summary:s{n}": " ".join([*words[: 1 + (i + n) % 14], *["zz"] * (1 + i % 9)]) for n in range(4)}
         for i in range(900)
     ]
-    with serving("serve", scored(tmp_path, rows, preset="lexical").folder) as url:
-        explorer = visit(url, x="lexical", y="coverage", open=[0, "copy0"])
-        page = explorer.page
-        expect(page.locator("#scatter-caption")).to_contain_text("density of all 8,100")
-        assert explorer.traces()[0]["type"] == "heatmap"
-        assert sum(len(trace["keys"]) for trace in explorer.traces()) == MAX_POINTS
-        page.get_by_role("button", name="List all 3,600 at this point").click()
-        expect(page.locator("#pager")).to_contain_text("of 3,600")
-        expect_count(explorer, 3600)
+    url = serve("serve", scored(tmp_path, rows, preset="lexical").folder)
+    explorer = visit(url, x="lexical", y="coverage", open=[0, "copy0"])
+    page = explorer.page
+    expect(page.locator("#scatter-caption")).to_contain_text("density of all 8,100")
+    assert explorer.traces()[0]["type"] == "heatmap"
+    assert sum(len(trace["keys"]) for trace in explorer.traces()) == MAX_POINTS
+    page.get_by_role("button", name="List all 3,600 at this point").click()
+    expect(page.locator("#pager")).to_contain_text("of 3,600")
+    expect_count(explorer, 3600)

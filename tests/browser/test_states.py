@@ -6,7 +6,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from benchmarks.browser import serving
 from summlens.pipeline.store.manifest import shard_path
 from tests.stores import demo_rows, scored, write_jsonl
 
@@ -43,33 +42,33 @@ def test_a_bad_address_is_explained(visit, demo_url, view, message):
     expect(page.locator(".card")).to_have_count(5)
 
 
-def test_a_lexical_store_shows_coverage_against_density(visit, tmp_path):
-    with serving("serve", scored(tmp_path, demo_rows()[:5], preset="lexical").folder) as url:
-        explorer = visit(url)
-        assert [explorer.layout()["meta"][axis] for axis in "xy"] == ["coverage", "density"]
-        expect(explorer.page.locator("#quadrant-chips button, .claim, [data-layer=matched]:visible")).to_have_count(0)
-        expect(explorer.page.locator(".target .copied")).not_to_have_count(0)
+def test_a_lexical_store_shows_coverage_against_density(serve, visit, tmp_path):
+    url = serve("serve", scored(tmp_path, demo_rows()[:5], preset="lexical").folder)
+    explorer = visit(url)
+    assert [explorer.layout()["meta"][axis] for axis in "xy"] == ["coverage", "density"]
+    expect(explorer.page.locator("#quadrant-chips button, .claim, [data-layer=matched]:visible")).to_have_count(0)
+    expect(explorer.page.locator(".target .copied")).not_to_have_count(0)
 
 
-def test_an_input_is_scored_behind_the_page(visit, tmp_path):
-    with serving("serve", write_jsonl(tmp_path / "in.jsonl", demo_rows()[:4])) as url:
-        page = visit(url, ready=False).page
-        expect(page.locator("#selected-count")).to_have_text("20 of 20 summaries", timeout=60_000)
-        expect(page.locator(".card")).to_have_count(5)
+def test_an_input_is_scored_behind_the_page(serve, visit, tmp_path):
+    url = serve("serve", write_jsonl(tmp_path / "in.jsonl", demo_rows()[:4]))
+    page = visit(url, ready=False).page
+    expect(page.locator("#selected-count")).to_have_text("20 of 20 summaries", timeout=60_000)
+    expect(page.locator(".card")).to_have_count(5)
     assert (tmp_path / "in.jsonl.summlens" / "manifest.json").exists()
 
 
-def test_shards_are_added_as_they_finish(visit, demo, tmp_path):
+def test_shards_are_added_as_they_finish(serve, visit, demo, tmp_path):
     folder = shutil.copytree(demo.folder, tmp_path / "store")
     last = shard_path(folder, "scores", len(demo.manifest.shards) - 1)
     held = last.rename(tmp_path / "held")
-    with serving("serve", folder) as url:
-        page = visit(url).page
-        expect(page.locator("#progress")).to_have_text(f"{demo.manifest.shards[-1]} of 60 scored so far")
-        held.rename(last)
-        expect(page.locator("#selected-count")).to_have_text("300 of 300 summaries")
-        expect(page.locator("#place")).to_have_text("1 of 300")
-        expect(page.locator("#progress")).to_be_empty()
+    url = serve("serve", folder)
+    page = visit(url).page
+    expect(page.locator("#progress")).to_have_text(f"{demo.manifest.shards[-1]} of 60 scored so far")
+    held.rename(last)
+    expect(page.locator("#selected-count")).to_have_text("300 of 300 summaries")
+    expect(page.locator("#place")).to_have_text("1 of 300")
+    expect(page.locator("#progress")).to_be_empty()
 
 
 @pytest.mark.parametrize(
@@ -103,9 +102,9 @@ def test_the_keyboard_reaches_tooltips_rows_and_the_theme(visit, demo_url):
     expect(page.locator("#place")).to_have_text("7 of 300")
 
 
-def test_the_demo_opens_without_any_model(visit, tmp_path, monkeypatch):
+def test_the_demo_opens_without_any_model(serve, visit, tmp_path, monkeypatch):
     for name in ("HF_HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / name))
-    with serving("demo") as url:
-        expect(visit(url).page.locator("#place")).to_have_text("1 of 300")
+    url = serve("demo")
+    expect(visit(url).page.locator("#place")).to_have_text("1 of 300")
     assert not (tmp_path / "HF_HOME").exists()
