@@ -1,7 +1,7 @@
 """int8 for an ONNX graph, with a scale for each token.
 
 ONNX Runtime's own dynamic quantisation takes one scale from the whole batch, so a sentence's vectors move with its
-neighbours. A scale for each token is about as fast, has half the error, and cannot depend on the batch.
+neighbours. A scale for each token costs a little speed, but has less error and cannot depend on the batch.
 """
 
 import numpy as np
