@@ -50,12 +50,12 @@ def score(
 
     how = Reading(
         document=document,
-        references=_several(reference),
-        summaries=_several(summary),
+        references=several(reference),
+        summaries=several(summary),
         system_column=system_column,
         id=id,
         no_source=no_source,
-        reference_files=[Path(path) for path in _several(reference_file)],
+        reference_files=[Path(path) for path in several(reference_file)],
         summary_files={name: Path(path) for name, path in (summary_file or {}).items()},
         id_file=Path(id_file) if id_file else None,
         sheet=sheet,
@@ -82,8 +82,9 @@ def score(
     return opened
 
 
-def _several(given: Any) -> list[Any]:
-    return [] if given is None else [given] if isinstance(given, str | PathLike) else list(given)
+def several(given: Any) -> tuple[Any, ...]:
+    """For options that take one value or many."""
+    return () if given is None else (given,) if isinstance(given, str | PathLike) else tuple(given)
 
 
 def open(store: File) -> "Store":

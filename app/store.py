@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from summlens.api import File
+from summlens.api import File, several
 from summlens.pipeline.curate import exchange
 from summlens.pipeline.curate.cut import make_cut, with_labels
 from summlens.pipeline.curate.export import example_outputs, text_output, write_outputs
@@ -20,7 +20,7 @@ from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.store import store
 from summlens.pipeline.store.index import OWN, Index
 from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.store.selection import EVERYTHING, Selection
 from summlens.pipeline.store.systems import Pairing, system_rows
 
 if TYPE_CHECKING:
@@ -73,8 +73,8 @@ class Store(store.Store):
         overwrite: bool = False,
     ) -> Filtered:
         """Write the examples to keep, and those to drop. The options are those of `summlens filter`."""
-        only = Selection(quadrants=_names(quadrant), flags=_names(flag), ranges=self._ranges(range))
-        drops = [Selection(quadrants=_names(drop_quadrant)), Selection(flags=_names(drop_flag))]
+        only = Selection(quadrants=several(quadrant), flags=several(flag), ranges=self._ranges(range))
+        drops = [Selection(quadrants=several(drop_quadrant)), Selection(flags=several(drop_flag))]
         drops += [Selection(ranges={name: ends}) for name, ends in self._ranges(drop_range).items()]
         drop = tuple(selection for selection in drops if selection.filters_anything)
         if balanced and keep is None:
@@ -97,11 +97,7 @@ class Store(store.Store):
             [text_output(Path(save_recipe), rules.to_json())] if save_recipe else []
         )
         remarks += cut.remarks() + write_outputs(self, outputs, overwrite=overwrite)
-        means = {
-            "before": cut.means(np.ones_like(cut.kept)),
-            "kept": cut.means(cut.kept),
-            "dropped": cut.means(~cut.kept),
-        }
+        means = {name: cut.means(mask) for name, mask in cut.parts.items()}
         return Filtered(int(cut.kept.sum()), int((~cut.kept).sum()), means, remarks)
 
     def report(self, system: Names = (), compare: tuple[str, str] | None = None) -> dict[str, Any]:
@@ -118,7 +114,7 @@ class Store(store.Store):
         }
         report["systems"] = {name: asdict(row) for name, row in rows.items()}
         if compare:
-            differences = Pairing(queries, Selection(), *self._systems(compare)).differences(metrics)
+            differences = Pairing(queries, EVERYTHING, *self._systems(compare)).differences(metrics)
             own = {name: asdict(d.estimate) | {"higher": d.higher, "lower": d.lower} for name, d in differences.items()}
             report["comparison"] = {"first": compare[0], "second": compare[1], "differences": own}
         return report
@@ -168,9 +164,9 @@ class Store(store.Store):
         return Server(0).start(self.queries)
 
     def _systems(self, given: Names) -> tuple[str, ...]:
-        for system in _names(given):
+        for system in several(given):
             self.manifest.place_of(system)
-        return _names(given) or tuple(self.manifest.systems)
+        return several(given) or tuple(self.manifest.systems)
 
     def _ranges(self, given: Ranges | None) -> dict[str, tuple[float | None, float | None]]:
         numbers = self.queries.index.numbers
@@ -183,10 +179,6 @@ class Store(store.Store):
             OWN + name if name not in numbers and OWN + name in numbers else name: ends
             for name, ends in (given or {}).items()
         }
-
-
-def _names(given: Names) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _share(keep: float | str | None) -> float:

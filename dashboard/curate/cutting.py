@@ -74,7 +74,6 @@ def _rules(view: View, queries: Queries) -> list[Component]:
 
 
 def _cost(cut: Cut) -> Component:
-    parts = {"before": np.ones(len(cut.kept), bool), "kept": cut.kept, "dropped": ~cut.kept}
     head = [
         html.Th(_TITLES[name], className="number", **attributes(data_tip=f"Mean {name}. {meaning(name)}"))
         for name in MEANS
@@ -85,7 +84,7 @@ def _cost(cut: Cut) -> Component:
             + [html.Td(number(value), className="number") for value in (int(mask.sum()), *cut.means(mask).values())],
             className=name,
         )
-        for name, mask in parts.items()
+        for name, mask in cut.parts.items()
     ]
     return html.Table(
         [html.Thead(html.Tr([html.Td(), html.Th("examples", className="number"), *head])), html.Tbody(rows)],

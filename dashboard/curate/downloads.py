@@ -24,7 +24,7 @@ def download(view: View, queries: Queries, part: str, ending: str) -> Response:
     elif part == "labels":
         outputs = [labels_output(queries, path)]
     else:
-        outputs = example_outputs(store, [(path, cut.kept if part == "kept" else ~cut.kept)])
+        outputs = example_outputs(store, [(path, cut.parts[part])])
     remarks = write_outputs(store, outputs)
 
     def content() -> Iterator[bytes]:

@@ -32,6 +32,10 @@ class Cut:
     unjudged: Bools  # those that lack a score which the recipe goes by
     has_more: bool  # the input has rows that the store lacks
 
+    @property
+    def parts(self) -> dict[str, Bools]:
+        return {"before": np.ones_like(self.kept), "kept": self.kept, "dropped": ~self.kept}
+
     def means(self, rows: Bools | Ints) -> dict[str, float | None]:
         known = {name: values[~np.isnan(values)] for name in MEANS for values in [self.columns[name][rows]]}
         return {name: float(values.mean()) if len(values) else None for name, values in known.items()}

@@ -107,9 +107,8 @@ def _choose_rows(origin: Origin, how: Reading) -> tuple[Rows, bool]:
             raise SummLensError(f"{origin.name} holds no examples.")
         return choose_columns(origin.name, list(names), label_columns(first), how, may_be_long=may_be_long)
 
-    columns = take(
-        max(how.limit + 1, LABEL_SAMPLE) if how.limit and not has_sides else None
-    )  # files side by side are checked to the end
+    # Files side by side are checked to the end, whatever the limit.
+    columns = take(max(how.limit + 1, LABEL_SAMPLE) if how.limit and not has_sides else None)
     groups: Sequence[int | list[int]] = range(len(spool))
     systems = list(columns.outputs)
     if columns.system:  # an example's other systems may be anywhere
