@@ -37,6 +37,7 @@ def score(
     encoder: str | None = None,
     checker: str | None = None,
     spacy_model: str | None = None,
+    scheduler: str | None = None,
     rescore: bool = False,
     on_start: Callable[["Store"], object] | None = None,
 ) -> "Store":
@@ -44,7 +45,7 @@ def score(
 
     The options are those of `summlens score`. `on_start` gets the store as soon as it exists, before its scores do.
     """
-    from summlens import terminal
+    from summlens import startup, terminal
     from summlens.pipeline.reading.options import Reading
     from summlens.pipeline.reading.read import read
 
@@ -68,17 +69,21 @@ def score(
     )
     with terminal.waiting("Reading"):
         source = read(input, how)
-    with terminal.waiting("Loading"):
+    with terminal.waiting("Waiting for a worker to load" if scheduler else "Loading"), startup.uncollected():
+        from summlens.pipeline.executors.cluster import Cluster
+        from summlens.pipeline.executors.local import Local
         from summlens.pipeline.run import start
 
+        executor = Cluster(scheduler) if scheduler else Local()
         models = {"encoder": encoder, "checker": checker, "spacy_model": spacy_model}
-        run = start(source, Path(store), preset=preset, language=language, rescore=rescore, **models)
-    opened = open(store)
+        run = start(source, Path(store), executor, preset=preset, language=language, rescore=rescore, **models)
+        opened = open(store)
     terminal.announce(opened)
-    if on_start:
-        on_start(opened)
-    with terminal.progress(opened) as advance:
-        run.finish(advance)
+    with executor.working() as work:
+        if on_start:
+            on_start(opened)
+        with terminal.progress(opened) as advance:
+            run.finish(work, advance)
     return opened
 
 

@@ -1,5 +1,6 @@
 """The `summlens` command: thin wrappers, and the only place that exits."""
 
+import gc
 import glob
 import io
 import json
@@ -79,13 +80,16 @@ def score(
     encoder: Annotated[str | None, _text("MODEL", "A hub name or folder, for word vectors.")] = None,
     checker: Annotated[str | None, _text("MODEL", "A hub name or folder, for entailment.")] = None,
     spacy_model: Annotated[str | None, _text("NAME|PATH", "A spaCy pipeline, for names and vectors.")] = None,
+    scheduler: Annotated[str | None, _text("ADDRESS", "Score on this Dask cluster.")] = None,
     rescore: Annotated[
         bool, typer.Option("--rescore", help="Replace a store's other scores. Its labels stay.")
     ] = False,
 ) -> None:
     """Score every summary into a store. The same command finishes an interrupted run."""
-    from summlens import terminal
+    from summlens import startup, terminal
 
+    if not spacy_model:  # a trained pipeline may run on torch
+        startup.import_lightly()
     options = {name: value for name, value in context.params.items() if name not in ("input", "output")}
     options["summary_file"] = _named_files(summary_file or [])
     try:
@@ -268,3 +272,5 @@ def main() -> None:
         cli()
     except SummLensError as error:
         sys.exit(str(error))
+    finally:
+        gc.freeze()  # spares the exit a last search through everything that was imported

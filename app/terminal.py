@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
@@ -39,7 +40,9 @@ def waiting(what: str) -> AbstractContextManager[object]:
 def announce(store: "Store") -> None:
     manifest, done = store.manifest, store.examples_done()
     earlier = f"; {done:,} are scored already" if done else ""
-    warn(f"{manifest.examples:,} examples, with the systems {', '.join(manifest.systems)}{earlier}.")
+    warn(
+        f"{manifest.examples:,} example{'s' * (manifest.examples != 1)}, with the systems {', '.join(manifest.systems)}{earlier}."
+    )
     warn(
         "Columns: "
         + ", ".join(name if name == role else f"{name} as {role}" for role, name in manifest.columns.items())
@@ -95,18 +98,24 @@ def _mean(estimate: dict[str, Any] | None, form: str = ".2f", *, interval: bool 
 
 def outcome(store: "Store") -> None:
     """Quadrant shares for each system, or lexical means where there are no quadrants, and what was flagged."""
+    from summlens.pipeline.store.index import Index
+    from summlens.pipeline.store.queries import Queries
     from summlens.pipeline.store.selection import EVERYTHING
+    from summlens.pipeline.store.systems import system_rows
 
-    _shares(store.report(), store.manifest.has_quadrants)
-    for flag, count in store.queries.most_frequent(EVERYTHING, "flags", len(FLAGS)).items():
+    means = ("semantic", *_LEXICAL_MEANS)
+    queries = Queries(Index(store, columns=[*means, "summary_words", "flags"]))
+    systems = {name: asdict(row) for name, row in system_rows(queries, EVERYTHING, means).items()}
+    _shares(systems, store.manifest.has_quadrants)
+    for flag, count in queries.most_frequent(EVERYTHING, "flags", len(FLAGS)).items():
         say(f"{count:,} flagged {flag}: {FLAGS[flag]}")
     say(f"Signature: {store.manifest.signature_line}")
 
 
-def _shares(report: dict[str, Any], has_quadrants: bool) -> None:
+def _shares(systems: dict[str, Any], has_quadrants: bool) -> None:
     names = NAMES[::-1] if has_quadrants else _LEXICAL_MEANS
     rows = []
-    for system, row in report["systems"].items():
+    for system, row in systems.items():
         scored = row["means"].get("semantic" if has_quadrants else "lexical", {"n": 0})["n"]
         shares = [
             f"{row['quadrants'][name]:.0%}" if name in row["quadrants"] else _mean(row["means"].get(name))
@@ -133,7 +142,7 @@ def report(found: dict[str, Any], has_quadrants: bool) -> None:
             ]
             _table(["system", *known, *missing], rows)
             say("")
-    _shares(found, has_quadrants)
+    _shares(systems, has_quadrants)
     if paired := found.get("comparison"):
         say(f"\n{paired['second']} less {paired['first']}, on the examples that they share:")
         own = {name: paired["differences"][name] for name in HEADLINE if name in paired["differences"]}

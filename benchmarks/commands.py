@@ -1,17 +1,39 @@
+"""Runs `summlens` as a user would."""
+
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import suppress
 
-# A child reports its parent's peak memory if that was higher, so a small process stands in between.
-_GO_BETWEEN = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
+import psutil
 
 
-def measure(*arguments: object) -> tuple[str, str]:
-    """The seconds and the peak megabytes of one `summlens` command, on Linux."""
+def _command(arguments: tuple[object, ...]) -> list[str]:
+    return [sys.executable, "-m", "summlens", *map(str, arguments)]
+
+
+def seconds_of(*arguments: object) -> float:
     started = time.perf_counter()
-    command = [sys.executable, "-c", _GO_BETWEEN, sys.executable, "-m", "summlens", *map(str, arguments)]
-    kilobytes = int(subprocess.check_output(command))
-    return f"{time.perf_counter() - started:.1f}", f"{kilobytes / 1024:,.0f}"
+    subprocess.run(_command(arguments), check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def measure(*arguments: object) -> tuple[float, float]:
+    """Seconds, and the peak megabytes of the command and its workers together, with shared pages counted once (PSS)."""
+    started, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as log:
+        process = psutil.Popen(_command(arguments), stdout=log, stderr=log)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(own.memory_full_info().pss for own in [process, *process.children(True)]))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.25)
+        if process.returncode:
+            log.seek(0)
+            raise RuntimeError(log.read().decode())
+    return time.perf_counter() - started, peak / 1e6
+
+
+def cells(seconds: float, megabytes: float) -> list[str]:
+    return [f"{seconds:,.1f}", f"{megabytes:,.0f}"]

@@ -9,7 +9,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.commands import measure
+from benchmarks.commands import cells, measure
 from benchmarks.labelled import read_documents
 from benchmarks.tables import print_table
 
@@ -28,7 +28,7 @@ def main(path: Path) -> None:
                 for _ in range(EXAMPLES):
                     own = {f"summary:{i}": "\n".join(islice(outputs, summaries)) for i in range(systems)}
                     print(json.dumps({"document": "\n".join(islice(texts, sources)), **own}), file=file)
-            rows.append([name, f"{10**power}×", *measure("score", source, "-o", Path(scratch) / "store")])
+            rows.append([name, f"{10**power}×", *cells(*measure("score", source, "-o", Path(scratch) / "store"))])
     print_table(["what grows", "size", "seconds", "peak MB"], rows)
 
 

@@ -2,7 +2,8 @@
 
     python -m benchmarks.page STORE
 
-The million are copies of STORE, with the scores shaken so that they do not coincide, and 40% of `lexical` set to 1.
+A smaller STORE is copied up to a million, with the scores shaken so that they do not coincide, and 40% of `lexical`
+set to 1.
 Each time runs from the browser's input event until the frame after the result is in place.
 """
 
@@ -27,7 +28,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 import summlens
 from benchmarks.browser import Explorer, launch, serving
-from benchmarks.commands import measure
+from benchmarks.commands import cells, measure
 from benchmarks.tables import print_table
 from summlens.pipeline.curate.formats import WRITERS
 from summlens.pipeline.store.manifest import shard_path
@@ -50,7 +51,9 @@ _WATCH = """([event, probe]) => {
 _PREVIEW = "document.querySelector('#tooltip:not([hidden]) .preview')"
 _COMPARISON = "document.querySelector('.target .passage')"
 _REDRAWN = "document.querySelector('#quadrant-scatter .js-plotly-plot').data"
-_SYSTEMS = "document.querySelector('#support-by-copying .js-plotly-plot .legendtext')"
+_SYSTEMS = "!dash_stores[0].getState().isLoading && document.querySelector('#paired table')"
+_ABSTRACTIVENESS = "document.querySelector('#fragment-map .js-plotly-plot')"
+_CURATE = "document.querySelector('#cut-cost table')"
 _CUT = "document.querySelector('#trade-off .js-plotly-plot').data"
 
 Times = dict[str, list[float]]
@@ -88,7 +91,7 @@ def long_sources(store: Store, folder: Path) -> Path:
     """Two examples whose sources are 20,000 words of other examples' sources, and then their own."""
     examples = [store.example(row) for row in range(100)]
     filler = " ".join("\n".join(example["document"] or "" for example in examples[2:]).split(" ")[:20_000])
-    summaries = store.scores().groupby("row")
+    summaries = store.read("scores", 0).to_pandas().groupby("row")
     with (folder / "long.jsonl").open("w") as file:
         for row in (0, 1):
             own = {f"summary:{s.system}": s.summary for s in summaries.get_group(row).itertuples()}
@@ -122,12 +125,17 @@ def time_million(explorer: Explorer, times: Times) -> None:
         page.mouse.down()
         times["click to comparison"].append(timed(explorer, "mouseup", _COMPARISON, page.mouse.up))
     chips = page.locator("#system-picker button:nth-child(n+2), #quadrant-chips button").all()
-    for chip in chance.sample(chips, REPEATS):  # each adds to the last, so that no answer is one that was cached
+    for chip in chance.sample(
+        chips, min(REPEATS, len(chips))
+    ):  # each adds to the last, so that no answer is one that was cached
         times["filter to full redraw"].append(timed(explorer, "click", _REDRAWN, chip.click))
     explorer.open({})
+    left, right, bottom, top = explorer.layout()["meta"]["frame"]
     for _ in range(REPEATS):
-        angles, radius = np.linspace(0, 6, 12), chance.uniform(0.3, 0.48)
-        lasso = [explorer.pixel(0.5 + radius * np.cos(angle), 0.5 + radius * np.sin(angle)) for angle in angles]
+        angles, radius = np.linspace(0, 6, 12), chance.uniform(0.3, 0.47)
+        xs = left + (right - left) * (0.5 + radius * np.cos(angles))
+        ys = bottom + (top - bottom) * (0.5 + radius * np.sin(angles))
+        lasso = [explorer.pixel(x, y) for x, y in zip(xs, ys, strict=True)]
         times["lasso"].append(timed(explorer, "mouseup", _REDRAWN, partial(explorer.drag, *lasso)))
     for scope in ("summary", "source"):
         explorer.open({"search_in": scope})
@@ -143,47 +151,55 @@ def time_long(explorer: Explorer, times: Times) -> None:
         times["click to comparison, 20,000 words"].append(timed(explorer, "click", _COMPARISON, row.click))
 
 
-def time_pages(explorer: Explorer, times: Times) -> None:
+def time_pages(explorer: Explorer, times: Times, has_quadrants: bool) -> None:
     page = explorer.page
-    for repeat in range(REPEATS):
-        explorer.open({"ranges": {"summary_words": [repeat + 1, None]}})
-        opening = page.locator(".to-systems").click
-        times["open Systems"].append(timed(explorer, "click", _SYSTEMS, opening))
+    openers = {
+        "Systems": (page.locator(".to-systems"), _SYSTEMS),
+        "Curate": (page.locator(".to-curate"), _CURATE),
+        "Abstractiveness": (page.locator("#tabs button").nth(1), _ABSTRACTIVENESS),
+    }
+    for name, (opener, probe) in openers.items():
+        for repeat in range(REPEATS):
+            explorer.open({"ranges": {"summary_words": [repeat + 1, None]}})
+            times[f"open {name}"].append(timed(explorer, "click", probe, opener.click))
     explorer.open({"section": "curate"})
-    for share in range(60, 60 + REPEATS):
+    for share in range(60, 60 + REPEATS) if has_quadrants else ():
         sliding = partial(page.locator("#share").fill, str(share))
         times["move Curate's slider"].append(timed(explorer, "input", _CUT, sliding))
 
 
-def time_exports(store: Path) -> None:
+def time_exports(store: Path, scratch: Path) -> None:
     rows = []
     for ending in WRITERS:
-        files = ["-o", f"{store}-kept.{ending}", "--dropped", f"{store}-dropped.{ending}"]
-        rows.append([ending, *measure("filter", store, "--keep", "70%", *files)])
-    print_table(["`summlens filter` to", "seconds", "peak MB"], rows)
+        files = ["-o", scratch / f"kept.{ending}", "--dropped", scratch / f"dropped.{ending}"]
+        rows.append([f"`filter` to {ending}", *cells(*measure("filter", store, "--range", "lexical=0.2:", *files))])
+    for name, options in {"": [], " to HTML": ["-o", scratch / "report.html"]}.items():
+        rows.append([f"`report`{name}", *cells(*measure("report", store, *options))])
+    print_table(["command", "seconds", "peak MB"], rows)
 
 
 def main(folder: Path) -> None:
     store = summlens.open(folder)
     times: Times = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        enlarge(store, Path(scratch) / "million")
+        if store.manifest.examples * len(store.manifest.systems) < ROWS:
+            enlarge(store, folder := Path(scratch) / "million")
         long_store, browser = long_sources(store, Path(scratch)), launch(playwright)
         started = time.perf_counter()
-        with serving("serve", Path(scratch) / "million") as url:
+        with serving("serve", folder) as url:
             urllib.request.urlopen(url).close()
             times["`serve` to first byte (once)"].append(1000 * (time.perf_counter() - started))
             explorer = explore(browser, url)
             times["`serve` to drawn page (once)"].append(1000 * (time.perf_counter() - started))
             time_million(explorer, times)
-            time_pages(explorer, times)
+            time_pages(explorer, times, store.manifest.has_quadrants)
         with serving("serve", long_store) as url:
             time_long(explore(browser, url), times)
-        time_exports(Path(scratch) / "million")
-    print_table(
-        ["gesture", "median, ms", "slowest, ms"],
-        [[name, f"{median(own):,.0f}", f"{max(own):,.0f}"] for name, own in times.items()],
-    )
+        print_table(
+            ["gesture", "median, ms", "slowest, ms"],
+            [[name, f"{median(own):,.0f}", f"{max(own):,.0f}"] for name, own in times.items()],
+        )
+        time_exports(folder, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How well the scores agree with people. Prints Markdown.
 
-python -m benchmarks.quality LABELLED_FOLDER [--references FILE] [--preset P] [--shipped | --save]
+python -m benchmarks.quality LABELLED_FOLDER [--references FILE] [--preset P] [--exact] [--shipped | --save]
 """
 
 import json
@@ -20,7 +20,7 @@ from benchmarks.outcomes import Outcome, fit, fit_without, score_documents
 from benchmarks.tables import print_table
 from summlens.pipeline.presets import choose_models
 from summlens.pipeline.quadrants import LINE, NAMES
-from summlens.pipeline.scorer import Scorer
+from summlens.pipeline.scorer import Scorer, Settings
 from summlens.pipeline.support.calibration import CALIBRATIONS, UNCALIBRATED
 from summlens.pipeline.support.signals import Values
 
@@ -159,10 +159,11 @@ def main(
     references: Annotated[Path | None, typer.Option(help="A labelled file in which people judged references.")] = None,
     preset: str = "default",
     spacy_model: str | None = None,
+    exact: Annotated[bool, typer.Option(help="Run the models in fp32.")] = False,
     shipped: Annotated[bool, typer.Option(help="Judge by the shipped coefficients: for sets they never saw.")] = False,
     save: Annotated[bool, typer.Option(help="Fit on every set, and ship the result.")] = False,
 ) -> None:
-    scorer = Scorer(choose_models(preset, "en"), "en", spacy_model)
+    scorer = Scorer(Settings(replace(choose_models(preset, "en"), exact=exact), "en", spacy_model))
     if scorer.models and not shipped:
         scorer.models.calibration = UNCALIBRATED  # only the signals are needed, and they may have changed since the fit
     scored = {path.stem: score_documents(scorer, read_documents(path)) for path in sorted(folder.glob("*.jsonl"))}

@@ -1,15 +1,15 @@
 """All that is known of one summary. The metrics and the stored highlights are both read from this."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from summlens.pipeline.align.facts import Fact, name_facts, quantity_facts
-from summlens.pipeline.align.lexical import LexicalAlignment
+from summlens.pipeline.align.lexical import LexicalAlignment, Runs, longest_of, shared_runs
 from summlens.pipeline.align.pieces import PieceAlignment, PieceVectors, align_pieces
 from summlens.pipeline.align.semantic import SemanticAlignment, align
-from summlens.pipeline.metrics.overlap import fragment_lengths, ngrams
+from summlens.pipeline.metrics.overlap import fragment_lengths
 from summlens.pipeline.metrics.rouge import RougeText
 from summlens.pipeline.presets import PaperModel
 from summlens.pipeline.support.verdicts import Support
@@ -28,16 +28,10 @@ class Encoded:
     match_vectors: Floats | None = None  # the same, or the paper model's: for matches and `similarity`
     static: Floats | None = None  # of every token
     pieces: PieceVectors | None = None
-    _ngrams: dict[int, set[tuple[str, ...]]] = field(default_factory=dict)
 
     @cached_property
     def rouge(self) -> RougeText:
         return RougeText(self.text)
-
-    def ngrams(self, n: int) -> set[tuple[str, ...]]:
-        if n not in self._ngrams:
-            self._ngrams[n] = set(ngrams(self.text.lower, n))
-        return self._ngrams[n]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +68,16 @@ class Comparison:
         return align_pieces(own, theirs, self.paper.baseline) if own and theirs and self.paper else None
 
     @cached_property
+    def _token_runs(self) -> Runs:
+        return shared_runs(self.summary.text.lower, self.target.text.token_places)
+
+    @cached_property
+    def longest_token_runs(self) -> list[int]:
+        return longest_of(self._token_runs)
+
+    @cached_property
     def fragments(self) -> list[int]:
-        return fragment_lengths(self.summary.text, self.target.text)
+        return fragment_lengths(self._token_runs)
 
     @cached_property
     def quantities(self) -> list[Fact]:

@@ -24,9 +24,9 @@ class Models:
     def __init__(self, preset: Preset, encoder: str, language: str) -> None:
         encoder_files = find_checkpoint(encoder)
         checker_files = [find_checkpoint(name) for name in preset.checkers]
-        adapters = [adapter_for(files.fingerprint) for files in checker_files]
-        self._checkers = [Checker(files, adapter) for files, adapter in zip(checker_files, adapters, strict=True)]
-        self._encoder = Encoder(encoder_files)
+        self._checkers = [Checker(files, adapter_for(files.fingerprint), exact=preset.exact) for files in checker_files]
+        self._encoder = Encoder(encoder_files, exact=preset.exact)
+        self.on_gpu = self._encoder.runtime.on_gpu
         self._paper = None
         self._english_only = language == "en"
         self.names = [encoder, *preset.checkers]

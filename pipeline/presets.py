@@ -28,6 +28,7 @@ class Preset:
     encoder: str | None = None
     checkers: tuple[str, ...] = ()
     paper: PaperModel | None = None
+    exact: bool = False  # fp32 throughout: what the tuned path is measured against
 
 
 PRESETS = {

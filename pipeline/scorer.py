@@ -1,6 +1,7 @@
 """From examples to findings: analyse, encode, align, check."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from summlens.pipeline.example import REFERENCE, Example
@@ -11,22 +12,42 @@ from summlens.pipeline.text.analyser import Analyser
 if TYPE_CHECKING:
     from summlens.pipeline.inference import Models
 
-METHOD = 1  # raise it with any change that moves a score or an alignment
+METHOD = 2  # raise it with any change that moves a score or an alignment
+
+
+@dataclass(frozen=True)
+class Settings:
+    preset: Preset
+    language: str = "en"
+    spacy_model: str | None = None
+
+
+@dataclass(frozen=True)
+class Description:
+    """What a manifest says of the scorer."""
+
+    signature: dict[str, str]
+    models: list[str] = field(default_factory=list)
+    agreement: dict[str, float] = field(default_factory=dict)
+    on_gpu: bool = False
 
 
 class Scorer:
     """Safe to call from several threads. No result depends on which other examples are in a call."""
 
-    def __init__(self, preset: Preset, language: str = "en", spacy_model: str | None = None) -> None:
-        self._analyse = Analyser(language, spacy_model)
+    def __init__(self, settings: Settings) -> None:
+        preset, language = settings.preset, settings.language
+        self._analyse = Analyser(language, settings.spacy_model)
         self._paper = preset.paper
         self.models: Models | None = None
-        self.signature = {"method": str(METHOD), "language": language} | self._analyse.signature
+        signature = {"method": str(METHOD), "language": language} | self._analyse.signature
+        self.description = Description(signature)
         if preset.encoder:
-            from summlens.pipeline import inference  # transformers takes seconds to import
+            from summlens.pipeline import inference  # only a preset with models pays for these imports
 
-            self.models = inference.Models(preset, preset.encoder, language)
-            self.signature |= self.models.signature
+            self.models = models = inference.Models(preset, preset.encoder, language)
+            agreement = models.calibration.agreement if models.calibration else {}
+            self.description = Description(signature | models.signature, models.names, agreement, models.on_gpu)
 
     def __call__(self, examples: Sequence[Example]) -> list[list[Findings]]:
         """For each example, the findings on each of its summaries."""

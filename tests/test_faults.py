@@ -7,6 +7,7 @@ import sys
 import time
 
 import pandas as pd
+import psutil
 import pytest
 
 import summlens
@@ -18,7 +19,7 @@ from tests.stores import demo_rows, pair, results, write_jsonl
 @pytest.fixture(scope="module")
 def articles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
-    path = write_jsonl(folder / "in.jsonl", demo_rows() * 12)
+    path = write_jsonl(folder / "in.jsonl", demo_rows() * 40)
     return path, summlens.score(path, folder / "whole", preset="lexical").scores()
 
 
@@ -28,7 +29,7 @@ def launch(path, store, **options):
 
 
 def assert_resumes(path, store, whole):
-    assert 0 < summlens.open(store).examples_done() < 720
+    assert 0 < summlens.open(store).examples_done() < 2400
     pd.testing.assert_frame_equal(summlens.score(path, store, preset="lexical").scores(), whole, check_exact=True)
     assert list(store.glob("**/.*.draft")) == []
 
@@ -39,9 +40,23 @@ def test_a_killed_run_resumes(articles, tmp_path, blow, status):
     run = launch(path, tmp_path / "store", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     while not finished_shards(tmp_path / "store") and run.poll() is None:
         time.sleep(0.01)
+    workers = psutil.Process(run.pid).children()
     run.send_signal(blow)
     assert "Traceback" not in run.communicate()[1]
     assert run.returncode == status
+    assert [worker for worker in workers if worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE] == []
+    assert_resumes(path, tmp_path / "store", whole)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the workers are threads")
+def test_a_killed_worker_stops_the_run_with_a_message(articles, tmp_path):
+    path, whole = articles
+    run = launch(path, tmp_path / "store")
+    while not finished_shards(tmp_path / "store") and run.poll() is None:
+        time.sleep(0.01)
+    psutil.Process(run.pid).children()[0].kill()
+    assert "A worker was killed" in run.communicate()[1]
+    assert run.returncode == 1
     assert_resumes(path, tmp_path / "store", whole)
 
 
@@ -57,7 +72,7 @@ def test_a_run_that_cannot_write_says_so_and_resumes(articles, tmp_path):
 
 
 @pytest.mark.parametrize("fault", [IndexError, MemoryError])
-def test_a_text_that_trips_the_scoring_is_flagged_but_a_dead_worker_stops_the_run(score, monkeypatch, fault):
+def test_a_text_that_trips_the_scoring_is_flagged_but_a_failing_machine_stops_the_run(score, monkeypatch, fault):
     real = Scorer.__call__
 
     def fragile(self, examples):

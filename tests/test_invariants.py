@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from summlens.pipeline.example import Example
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.presets import PRESETS
-from summlens.pipeline.scorer import Scorer
+from summlens.pipeline.scorer import Scorer, Settings
 from summlens.pipeline.store.highlights import LISTS
 from summlens.pipeline.store.tables import tabulate
 from summlens.pipeline.text.language import stemmer
@@ -38,7 +38,7 @@ texts = st.lists(st.tuples(bits, st.sampled_from([" ", " ", ""])).map("".join), 
 
 @pytest.fixture(scope="module")
 def rows():
-    scorer = Scorer(PRESETS["default"])
+    scorer = Scorer(Settings(PRESETS["default"]))
 
     def score(*triples):
         examples = [Example(0, "", source, {"model": own}, [theirs], {}) for source, own, theirs in triples]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from nltk.translate.meteor_score import single_meteor_score
 from rouge_score.rouge_scorer import RougeScorer
 
+from summlens.pipeline.align.lexical import shared_runs
 from summlens.pipeline.metrics.meteor import meteor
 from summlens.pipeline.metrics.overlap import fragment_lengths
 from summlens.pipeline.metrics.rouge import RougeText, rouge_l, rouge_lsum, rouge_n
@@ -56,7 +57,7 @@ def test_fragments_follow_the_published_procedure(summary, source):
             best, j = max(best, length), j + max(length, 1)
         expected += [best] * bool(best)
         i += max(best, 1)
-    assert fragment_lengths(analyse(" ".join(summary)), analyse(" ".join(source))) == expected
+    assert fragment_lengths(shared_runs(tuple(summary), analyse(" ".join(source)).token_places)) == expected
 
 
 def test_rouge_we_matches_close_words_once():

@@ -3,13 +3,14 @@ import pytest
 import torch
 
 from summlens import SummLensError
+from summlens.pipeline.models import gpu
 from summlens.pipeline.models.checker import Checker, CheckerNetwork, pair_tokenizer
 from summlens.pipeline.models.checkpoint import find_checkpoint
 from summlens.pipeline.models.encoder import Encoder
-from summlens.pipeline.models.runtime import Tokens, padded, torch_runner
+from summlens.pipeline.models.runtime import Runtime, Tokens, padded
 from summlens.pipeline.presets import CHECKER, ENCODER
 from summlens.pipeline.support.calibration import adapter_for
-from tests.stores import demo_rows
+from tests.stores import demo_rows, scored
 
 SENTENCES = [sentence.split() for row in demo_rows()[:8] for sentence in row["document"].split(". ")]
 PAIRS = [(row["summary:lead-3"], row["summary:flan-t5-base"]) for row in demo_rows()[:10]]
@@ -37,16 +38,57 @@ def test_a_sentence_longer_than_the_window_loses_no_word(encoder):
     np.testing.assert_allclose(vectors.static[200], encoder.words([["heron"]])[0].static[0])
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.float16])
-def test_the_padded_torch_path_of_a_gpu_agrees_with_the_cpu_path(dtype):
+def test_the_converted_checker_is_the_same_network():
     checkpoint = find_checkpoint(CHECKER)
     adapter = adapter_for(checkpoint.fingerprint)
-    sequences = [Tokens(e.ids, e.type_ids) for e in pair_tokenizer(checkpoint).encode_batch(PAIRS[:4])]
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    run = torch_runner(CheckerNetwork(checkpoint, adapter), device, dtype)
-    logits, _ = run(padded(sequences, max(len(s.ids) for s in sequences) + 5))
-    expected = [outputs[0] for outputs in Checker(checkpoint, adapter).runtime(sequences)]
-    assert np.abs(logits - expected).mean() < 0.15
+    network, converted = CheckerNetwork(checkpoint, adapter).eval(), Checker(checkpoint, adapter, exact=True).runtime
+    long = " ".join(row["document"] for row in demo_rows()[:9])
+    encodings = pair_tokenizer(checkpoint).encode_batch([("a", "b"), PAIRS[0], (long, "It rained.")])
+    assert len(encodings[-1]) == 512
+    for sequence in (Tokens(e.ids, e.type_ids) for e in encodings):
+        with torch.inference_mode():
+            expected = network(*torch.from_numpy(padded([sequence])))
+        for own, theirs in zip(converted([sequence, sequence])[1], expected, strict=True):
+            np.testing.assert_allclose(own, theirs[0], atol=1e-3)
+
+
+@pytest.fixture
+def any_gpu(monkeypatch):
+    """Where there is none, the CPU takes a GPU's path: torch, half precision and padded batches."""
+    if not gpu.find_gpu():
+        monkeypatch.setattr(gpu, "find_gpu", lambda: gpu.Gpu("cpu", 1 << 30))
+
+
+def test_the_path_of_a_gpu_gives_the_demos_scores(any_gpu, demo, tmp_path):
+    store = scored(tmp_path, demo_rows()[:3])
+    assert store.manifest.signature["precision"] == "fp16"
+    difference = (store.scores()[["semantic", "similarity"]] - demo.scores()[["semantic", "similarity"]][:15]).abs()
+    assert difference.semantic.mean() < 0.02
+    assert difference.similarity.max() < 0.01
+
+
+@pytest.mark.parametrize("error", [torch.OutOfMemoryError("CUDA out of memory."), RuntimeError("MPS out of memory")])
+def test_batches_shrink_until_they_fit(any_gpu, error):
+    class Cramped(torch.nn.Module):
+        def forward(self, ids, mask, types):
+            if ids.numel() > 100:
+                raise error
+            return ids.sum(axis=1), mask.sum(axis=1)
+
+    runtime = Runtime(Cramped, "unused")
+    lengths = np.random.default_rng(0).integers(1, 60, 50).tolist()
+    assert runtime([Tokens([2] * n, [0] * n) for n in lengths]) == [[2 * n, n] for n in lengths]
+    with pytest.raises(SummLensError, match="too little free memory"):
+        runtime([Tokens([2] * 101, [0] * 101)])
+
+
+def test_a_model_folder_that_changes_is_read_again(tmp_path):
+    for source in find_checkpoint(ENCODER).folder.glob("*.*"):
+        (tmp_path / source.name).symlink_to(source)
+    before = find_checkpoint(str(tmp_path)).fingerprint
+    (tmp_path / "model.safetensors").unlink()
+    (tmp_path / "model.safetensors").write_text("trained further")
+    assert find_checkpoint(str(tmp_path)).fingerprint != before
 
 
 def test_an_encoder_is_refused_as_a_checker():

@@ -8,6 +8,7 @@ from filelock import FileLock
 
 import summlens
 from summlens import SummLensError
+from summlens.pipeline.executors import local
 from summlens.pipeline.store.manifest import shard_path
 from tests.stores import demo_rows, pair, scored
 
@@ -68,3 +69,10 @@ def test_a_newer_or_a_damaged_store_is_refused_by_name(tmp_path):
     (store.folder / "manifest.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(SummLensError, match="has format 99"):
         summlens.open(store.folder)
+
+
+def test_threads_give_what_forked_workers_give(tmp_path_factory, monkeypatch):
+    forked = scored(tmp_path_factory.mktemp("forked"), demo_rows()[:6]).scores()
+    monkeypatch.setattr(local, "_can_fork", lambda: False)
+    threaded = scored(tmp_path_factory.mktemp("threaded"), demo_rows()[:6]).scores()
+    pd.testing.assert_frame_equal(threaded, forked, check_exact=True)

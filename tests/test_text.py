@@ -1,4 +1,7 @@
 import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
 
 from summlens.pipeline.align.facts import name_facts, quantity_facts
 from summlens.pipeline.align.lexical import LexicalAlignment
@@ -99,3 +102,15 @@ def test_copied_spans_are_taken_longest_first():
     )
     links = LexicalAlignment(summary, source).links()
     assert [summary.raw[link["start"] : link["end"]] for link in links] == ["red kites", "hunt small voles daily"]
+
+
+_ENGLISH = spacy.blank("en")
+_CHUNKS = st.sampled_from(["cannot", "gonna", "Im", "don't", "U.S.", "(a)", "5km", "Zoë", "x-ray", "🙂", "\0", "a/b."])
+
+
+@given(st.lists(st.tuples(_CHUNKS | st.text("abIU$5.,'", min_size=1, max_size=6), st.sampled_from(" \n\t\xa0\u2003"))))
+def test_tokens_and_offsets_are_spacys(chunks):
+    if text := analyse("".join(chunk + gap for chunk, gap in chunks)):
+        expected = [token.text for chunk in text.prose.split() for token in _ENGLISH(chunk)]
+        assert list(text.tokens) == expected
+        assert [text.prose[a:b] for a, b in zip(text.starts, text.ends, strict=True)] == expected

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from safetensors.torch import save_file
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
@@ -65,9 +66,10 @@ def batches(rows: list[Row]) -> list[list[Row]]:
 
 def loss_of(network: CheckerNetwork, batch: list[Row], entailed: int, contradicted: int) -> torch.Tensor:
     encodings = [row["encoding"] for row in batch]
-    inputs = padded([Tokens(e.ids, e.type_ids) for e in encodings], -(-max(map(len, encodings)) // 8) * 8)
+    inputs = padded([Tokens(e.ids, e.type_ids) for e in encodings])
+    inputs = np.pad(inputs, [(0, 0), (0, 0), (0, -inputs.shape[2] % 8)])  # bfloat16 compiles a kernel for each shape
     with torch.autocast("cpu", torch.bfloat16):
-        logits, pieces = (output.float() for output in network(*map(torch.from_numpy, inputs.values())))
+        logits, pieces = (output.float() for output in network(*torch.from_numpy(inputs)))
     neutral = 3 - entailed - contradicted
     entailment = logits[:, entailed] - logits[:, [contradicted, neutral]].logsumexp(1)
     loss = cross_entropy(entailment, torch.tensor([row["supported"] for row in batch]) * 0.96 + 0.02)

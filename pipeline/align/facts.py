@@ -35,7 +35,7 @@ def quantity_facts(summary: Text, source: Text) -> list[Fact]:
     if not summary.quantities:
         return []
     known = {reading for quantity in source.quantities for reading in quantity.readings}
-    known |= {Decimal(value) for word, value in _IMPLIED_NUMBERS.items() if word in source.spellings}
+    known |= {Decimal(value) for word, value in _IMPLIED_NUMBERS.items() if word in source.token_places}
     return [Fact(q.kind, summary.tokens_in(q.start, q.end), not q.is_among(known)) for q in summary.quantities]
 
 

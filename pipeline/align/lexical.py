@@ -7,30 +7,29 @@ from functools import cached_property
 import numpy as np
 
 from summlens.pipeline.align.links import LINK, Records, records
-from summlens.pipeline.text.text import Bools, Text
+from summlens.pipeline.text.text import Bools, Places, Text, Words
 
 MAX_OCCURRENCES = 20  # of one copied span; a name can stand a thousand times in a book
 
 Runs = list[dict[int, int]]
 
 
-def shared_runs(summary: list[str], target: list[str], cuts: frozenset[int] = frozenset()) -> Runs:
-    """For each position of `summary`: where that item stands in `target`, and for how long the two then agree.
+def shared_runs(summary: Words, places: Places, cuts: frozenset[int] = frozenset()) -> Runs:
+    """For each position of `summary`: the `places` of that item in the target, and for how long the two then agree.
 
     No run continues into a position in `cuts`.
     """
-    wanted = set(summary)
-    places = defaultdict(list)
-    for place, item in enumerate(target):
-        if item in wanted:
-            places[item].append(place)
     runs: Runs = []
     following: dict[int, int] = {}
     for i in reversed(range(len(summary))):
         onward = {} if i + 1 in cuts else following
-        following = {place: 1 + onward.get(place + 1, 0) for place in places[summary[i]]}
+        following = {place: 1 + onward.get(place + 1, 0) for place in places.get(summary[i], ())}
         runs.append(following)
     return runs[::-1]
+
+
+def longest_of(runs: Runs) -> list[int]:
+    return [max(own.values()) if own else 0 for own in runs]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +46,11 @@ class LexicalAlignment:
     @cached_property
     def _runs(self) -> Runs:
         cuts = frozenset(np.flatnonzero(self._opens_sentence).tolist())
-        return shared_runs(self.summary.word_stems, self.target.word_stems, cuts)
+        return shared_runs(self.summary.word_stems, self.target.stem_places, cuts)
 
     @cached_property
     def _longest(self) -> list[int]:
-        return [max(runs.values(), default=0) for runs in self._runs]
+        return longest_of(self._runs)
 
     @cached_property
     def is_novel(self) -> Bools:
@@ -73,18 +72,17 @@ class LexicalAlignment:
         by_length = defaultdict(list)
         for first, length in enumerate(self._longest):
             by_length[length].append(first)
-        free = np.ones(len(self._longest), bool)
-        has_content = self.summary.is_content[self.summary.words]
+        taken = bytearray(len(self._longest))
+        has_content = self.summary.is_content[self.summary.words].tolist()
         spans = []
         for length in range(max(self._longest), 0, -1):
             for first in sorted(by_length[length]):
-                if not free[first]:
+                if taken[first]:
                     continue
-                room = free[first : first + length]
-                if not room.all():  # a longer span took its tail: the rest waits for its turn
-                    by_length[int(room.argmin())].append(first)
-                elif has_content[first : first + length].any():
-                    room[:] = False
+                if (blocked := taken.find(1, first, first + length)) >= 0:
+                    by_length[blocked - first].append(first)  # a longer span took its tail: the rest waits its turn
+                elif any(has_content[first : first + length]):
+                    taken[first : first + length] = b"\1" * length
                     spans.append((first, length))
         return sorted(spans)
 

@@ -22,8 +22,8 @@ def compression(c: Comparison) -> float:
 
 
 def novel_ngrams(c: Comparison, n: int) -> float | None:
-    own = c.summary.ngrams(n)
-    return len(own - c.target.ngrams(n)) / len(own) if len(c.summary.text.words) >= n else None
+    text = c.summary.text
+    return overlap.novel_share(text.lower, c.longest_token_runs, n) if len(text.words) >= n else None
 
 
 def copied_sentences(c: Comparison) -> float:

@@ -3,19 +3,17 @@
 from collections.abc import Hashable, Sequence
 from typing import TypeVar
 
-from summlens.pipeline.align.lexical import shared_runs
-from summlens.pipeline.text.text import Text
+from summlens.pipeline.align.lexical import Runs
 
 T = TypeVar("T")
 
 
 def ngrams(items: Sequence[T], n: int) -> list[tuple[T, ...]]:
-    return list(zip(*(items[i:] for i in range(n)), strict=False))
+    return list(zip(*[items[i:] for i in range(n)], strict=False))
 
 
-def fragment_lengths(summary: Text, source: Text) -> list[int]:
+def fragment_lengths(runs: Runs) -> list[int]:
     """The extractive fragments of Grusky et al. 2018, whose scan of the source resumes after each match."""
-    runs = shared_runs(summary.lower, source.lower)
     lengths = []
     position = 0
     while position < len(runs):
@@ -27,6 +25,12 @@ def fragment_lengths(summary: Text, source: Text) -> list[int]:
             lengths.append(longest)
         position += max(longest, 1)
     return lengths
+
+
+def novel_share(tokens: Sequence[str], longest_runs: Sequence[int], n: int) -> float:
+    """Of the distinct n-grams. One is in the source if a run of n or more starts where it does."""
+    longest = dict(zip(ngrams(tokens, n), longest_runs, strict=False))
+    return sum([length < n for length in longest.values()]) / len(longest)
 
 
 def repeated_share(items: Sequence[Hashable]) -> float | None:

@@ -45,7 +45,9 @@ def f_score(hits: float, summary_size: int, reference_size: int) -> float:
 
 def rouge_n(summary: RougeText, reference: RougeText, n: int) -> float:
     own, theirs = ngrams(summary.words, n), ngrams(reference.words, n)
-    return f_score((Counter(own) & Counter(theirs)).total(), len(own), len(theirs))
+    own_counts, their_counts = Counter(own), Counter(theirs)
+    hits = sum([min(own_counts[gram], their_counts[gram]) for gram in own_counts.keys() & their_counts.keys()])
+    return f_score(hits, len(own), len(theirs))
 
 
 def rouge_l(summary: RougeText, reference: RougeText) -> float:
@@ -54,6 +56,8 @@ def rouge_l(summary: RougeText, reference: RougeText) -> float:
 
 
 def rouge_lsum(summary: RougeText, reference: RougeText) -> float:
+    if len(summary.sentences) == len(reference.sentences) == 1:
+        return rouge_l(summary, reference)
     hits: Counter[str] = Counter()
     for sentence in reference.sentences:
         union = set(chain.from_iterable(_lcs_places(sentence, own) for own in summary.sentences))

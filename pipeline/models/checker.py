@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from safetensors.torch import load_file
-from transformers import AutoModelForSequenceClassification
+from torch import Tensor
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.models.checkpoint import Checkpoint
@@ -28,22 +28,22 @@ class CheckerNetwork(torch.nn.Module):
 
     def __init__(self, checkpoint: Checkpoint, adapter: Path | None = None) -> None:
         super().__init__()
-        self.model = checkpoint.model(AutoModelForSequenceClassification, attn_implementation="eager")
-        self.piece_head = torch.nn.Linear(checkpoint.config.hidden_size, 1)
+        self.model = checkpoint.model("AutoModelForSequenceClassification", attn_implementation="eager")
+        self.piece_head = torch.nn.Linear(self.model.config.hidden_size, 1)
         for parameter in self.piece_head.parameters():
             torch.nn.init.zeros_(parameter)
-        self._has_types = getattr(checkpoint.config, "type_vocab_size", 0) > 1
+        self._has_types = getattr(self.model.config, "type_vocab_size", 0) > 1
         if adapter:
             self._merge(load_file(adapter))
 
-    def forward(self, ids: torch.Tensor, mask: torch.Tensor, types: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(self, ids: Tensor, mask: Tensor | None, types: Tensor) -> tuple[Tensor, Tensor]:
         segments = {"token_type_ids": types} if self._has_types else {}
         output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True, **segments)
         states = output.get("decoder_hidden_states") or output.hidden_states
         return output.logits, self.piece_head(states[-1])[..., 0]
 
     @torch.no_grad()
-    def _merge(self, adapter: dict[str, torch.Tensor]) -> None:
+    def _merge(self, adapter: dict[str, Tensor]) -> None:
         """An adapter holds, by parameter, either a new value or the two factors of a low-rank change."""
         for name, parameter in self.named_parameters():
             if name in adapter:
@@ -59,7 +59,8 @@ class Checker:
         self.key = checkpoint.fingerprint + (
             f".{hashlib.sha256(adapter.read_bytes()).hexdigest()[:8]}" if adapter else ""
         )
-        self.runtime = Runtime(lambda: CheckerNetwork(checkpoint, adapter), f"checker-{self.key}", exact=exact)
+        kept_as = f"checker-{self.key}-{checkpoint.config_fingerprint}"
+        self.runtime = Runtime(lambda: CheckerNetwork(checkpoint, adapter), kept_as, exact=exact)
 
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
         """Each pair is a passage and a claim."""
@@ -84,9 +85,10 @@ def pair_tokenizer(checkpoint: Checkpoint) -> Any:
 def label_places(checkpoint: Checkpoint) -> tuple[int, int | None]:
     """Where entailment and contradiction stand among a classifier's outputs."""
     config = checkpoint.config
-    labels = [str(config.id2label[i]).lower() for i in range(config.num_labels)]
+    named = config.get("id2label") or {str(i): f"label_{i}" for i in range(config.get("num_labels", 2))}
+    labels = [str(named[i]).lower() for i in sorted(named, key=int)]
     entailed = [i for i, label in enumerate(labels) if label.startswith(("entail", "support", "consistent"))]
-    is_classifier = any(name.endswith("ForSequenceClassification") for name in config.architectures or ())
+    is_classifier = any(name.endswith("ForSequenceClassification") for name in config.get("architectures") or ())
     if not is_classifier or not (entailed or labels in (["label_0"], ["label_0", "label_1"], ["0", "1"])):
         raise SummLensError(
             f"The model {checkpoint.name} is no checker: it must classify a pair of texts, with a label for "

@@ -1,26 +1,25 @@
 """Finding a model's files, and knowing them again."""
 
 import hashlib
+import json
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
 
-import torch
-import transformers
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-from tokenizers import normalizers
+from tokenizers import Tokenizer, normalizers
 from tokenizers.models import Unigram
-from transformers import AutoConfig, AutoTokenizer
 
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.files import cache_folder, written_whole
 
-_SIDE_FILES = ["*.json", "*.txt", "*.model"]
+MAX_TOKENS = 512
+_SIDE_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
-
-transformers.logging.set_verbosity_error()
 
 
 @dataclass(frozen=True)
@@ -31,45 +30,65 @@ class Checkpoint:
     @cached_property
     def fingerprint(self) -> str:
         """Of the weights, so that a copy in a folder is known for the same model."""
-        digest = hashlib.sha256()
-        for path in _weights_in(self.folder):
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest()[:12]
+        return _digest(_weights_in(self.folder))
 
     @cached_property
-    def config(self) -> Any:
-        return self._load(AutoConfig)
+    def config_fingerprint(self) -> str:
+        return _digest([self.folder / "config.json"])[:6]
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / "config.json").read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise SummLensError(f"The model {self.name} has a damaged config.json: {error}") from error
 
     @cached_property
     def max_tokens(self) -> int:
-        positions = getattr(self.config, "max_position_embeddings", None) or 512
-        return min(512, positions if positions % 64 == 0 else positions - 2)  # RoBERTa spends two on padding
+        positions: int = self.config.get("max_position_embeddings") or MAX_TOKENS
+        return min(MAX_TOKENS, positions if positions % 64 == 0 else positions - 2)  # RoBERTa spends two on padding
 
     def tokenizer(self, **options: bool) -> Any:
-        """A `tokenizers.Tokenizer` that neither pads nor cuts, and takes a literal `</s>` for text."""
-        tokenizer = self._load(AutoTokenizer, **options).backend_tokenizer
+        """A `tokenizers.Tokenizer` that neither pads nor cuts, and takes a literal `</s>` for text.
+
+        It is kept ready made, because transformers takes seconds to import.
+        """
+        files = sorted(path for pattern in _SIDE_FILES for path in self.folder.glob(pattern))
+        path = cache_folder() / f"tokenizer-{_digest(files, str(options), version('transformers'))}.json"
+        if not path.exists():
+            with written_whole(path) as draft:
+                self.load_tokenizer(**options).backend_tokenizer.save(str(draft), pretty=False)
+        tokenizer = Tokenizer.from_file(str(path))
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True
-        if isinstance(tokenizer.model, Unigram):  # it finds them among its ordinary pieces too, unless they are broken
+        return tokenizer
+
+    def load_tokenizer(self, **options: bool) -> Any:
+        """As transformers has it."""
+        loaded = self._load("AutoTokenizer", **options)
+        tokenizer = loaded.backend_tokenizer
+        if isinstance(tokenizer.model, Unigram):  # it finds `</s>` among its ordinary pieces too, unless that is broken
             specials = [token.content for token in tokenizer.get_added_tokens_decoder().values() if token.special]
             breaks = [normalizers.Replace(token, f"{token[0]} {token[1:]}") for token in specials]
             tokenizer.normalizer = normalizers.Sequence([*filter(None, [tokenizer.normalizer]), *breaks])
-        return tokenizer
+        return loaded
 
-    def model(self, kind: Any, **options: Any) -> Any:
+    def model(self, kind: str, **options: Any) -> Any:
+        """`kind` names one of transformers' Auto classes."""
+        return self._load(kind, **{"dtype": "float32", **options}, weights_only=True).eval()
+
+    def _load(self, kind: str, **options: Any) -> Any:
+        import transformers
+
+        transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        return self._load(kind, dtype=torch.float32, weights_only=True, **options).eval()
-
-    def _load(self, kind: Any, **options: Any) -> Any:
         try:
-            return kind.from_pretrained(self.folder, trust_remote_code=False, **options)
+            return getattr(transformers, kind).from_pretrained(self.folder, trust_remote_code=False, **options)
         except (OSError, ValueError, UnpicklingError) as error:
             raise SummLensError(f"The model {self.name} cannot be loaded: {_first_line(error)}") from error
 
 
-@cache
 def find_checkpoint(name: str) -> Checkpoint:
     """A folder, else the local copy of a hub model, else a download."""
     if Path(name).is_dir():
@@ -103,6 +122,14 @@ def _is_whole(folder: Path) -> bool:
 
 def _weights_in(folder: Path) -> list[Path]:
     return sorted(folder.glob(_WEIGHTS[0])) or sorted(folder.glob(_WEIGHTS[1]))
+
+
+def _digest(paths: list[Path], *more: str) -> str:
+    digest = hashlib.sha256("".join(more).encode())
+    for path in paths:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:12]
 
 
 def _first_line(error: Exception) -> str:

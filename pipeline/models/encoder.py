@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from transformers import AutoModel
+from torch import Tensor
 
 from summlens.pipeline.models.checkpoint import Checkpoint
 from summlens.pipeline.models.runtime import Runtime, Tokens
@@ -32,7 +32,7 @@ class _Network(torch.nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, ids: torch.Tensor, mask: torch.Tensor, _types: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(self, ids: Tensor, mask: Tensor | None, _types: Tensor) -> tuple[Tensor, Tensor]:
         return self.model(input_ids=ids, attention_mask=mask)[0], self.model.get_input_embeddings()(ids)
 
 
@@ -50,8 +50,8 @@ class Encoder:
         self._pieces = lru_cache(200_000)(self._split)
         depth = {"num_hidden_layers": layers} if layers else {}
         self.runtime = Runtime(
-            lambda: _Network(checkpoint.model(AutoModel, attn_implementation="eager", **depth)),
-            f"encoder-{checkpoint.fingerprint}-{layers or 'all'}",
+            lambda: _Network(checkpoint.model("AutoModel", attn_implementation="eager", **depth)),
+            f"encoder-{checkpoint.fingerprint}-{checkpoint.config_fingerprint}-{layers or 'all'}",
             exact=exact,
         )
 
@@ -61,8 +61,8 @@ class Encoder:
         encoded = self._encode([list(chain.from_iterable(pieces)) for pieces in split])
         vectors = []
         for pieces, (contextual, static, _) in zip(split, encoded, strict=True):
-            firsts = np.cumsum([0, *map(len, pieces[:-1])])
-            vectors.append(WordVectors(*(unit(np.add.reduceat(rows, firsts)) for rows in (contextual, static))))
+            sizes = np.array(list(map(len, pieces)))
+            vectors.append(WordVectors(unit(_sums(contextual, sizes)), unit(_sums(static, sizes))))
         return vectors
 
     def pieces(self, texts: Sequence[str]) -> list[PieceVectors]:
@@ -95,6 +95,15 @@ class Encoder:
             hidden, static, markers = map(np.concatenate, zip(*parts, strict=True))
             encoded.append((hidden, static, markers))
         return encoded
+
+
+def _sums(rows: Vectors, sizes: NDArray[np.intp]) -> Vectors:
+    """Of each word's pieces. Most words have one, which `np.add.reduceat` is slow to find out."""
+    firsts = sizes.cumsum() - sizes
+    sums: Vectors = rows[firsts]
+    for word in (sizes > 1).nonzero()[0].tolist():
+        sums[word] = rows[firsts[word] : firsts[word] + sizes[word]].sum(axis=0)
+    return sums
 
 
 def unit(vectors: Vectors) -> Vectors:

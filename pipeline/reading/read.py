@@ -4,7 +4,7 @@ import hashlib
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +36,11 @@ class Rows:
     systems: list[str]
 
     def __iter__(self) -> Iterator[Example]:
-        for row, group in enumerate(self.groups):
-            numbers = [group] if isinstance(group, int) else group
-            yield make_example(row, [self.spool[i] for i in numbers], numbers, self.columns, self.systems)
+        return map(self.example, range(len(self.groups)))
+
+    def example(self, row: int) -> Example:
+        numbers = [group] if isinstance(group := self.groups[row], int) else group
+        return make_example(row, [self.spool[i] for i in numbers], numbers, self.columns, self.systems)
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,20 @@ class Input:
     schema: Any
     rows: Rows
     has_more: bool  # a limit or a sample left rows out
-    sizes: list[tuple[int, int]]  # of each example: the characters of its source, and of its summaries
+    sizes: NDArray[np.intp]  # of each example: the characters of its source, and of its summaries
     fingerprint: str
     metadata: list[Metadata]
     repeats: dict[str, NDArray[np.bool_]]
     notes: list[str]
 
     def __iter__(self) -> Iterator[Example]:
-        for example in self.rows:
-            for place, system in enumerate(self.rows.systems):
-                example.flags[system] += [flag for flag, table in self.repeats.items() if table[example.row, place]]
+        return self.examples(range(len(self.sizes)))
+
+    def examples(self, rows: range) -> Iterator[Example]:
+        for example in map(self.rows.example, rows):
+            for flag, table in self.repeats.items():
+                for system in compress(self.rows.systems, table[example.row].tolist()):
+                    example.flags[system].append(flag)
             yield example
 
 
@@ -73,11 +79,12 @@ def read(given: Any, how: Reading) -> Input:
             f"A working copy of {origin.name} cannot be made: {error.strerror}. Free some space, or set TMPDIR."
         ) from error
 
-    digest, sizes, repeats = hashlib.sha256(), [], Repeats(rows.systems)
+    digest, repeats = hashlib.sha256(), Repeats(rows.systems)
+    sizes = np.zeros((len(rows.groups), 2), np.intp)
     surveys = {name: ColumnSurvey(name) for name in rows.columns.metadata}
     for example in rows:
         digest.update("".join(f"{record}\n" for record in example.records).encode())
-        sizes.append((len(example.document or ""), sum(len(text or "") for text in example.summaries.values())))
+        sizes[example.row] = len(example.document or ""), sum(len(text or "") for text in example.summaries.values())
         repeats.add(example)
         for name, value in example.metadata.items():
             surveys[name].add(value)

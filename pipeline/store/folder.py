@@ -49,14 +49,20 @@ def _difference(earlier: Manifest, wanted: Manifest) -> str | None:
     return f"made with other settings ({', '.join(keys)})" if keys else None
 
 
+def _remove_drafts(folder: Path) -> None:
+    """A run or a worker that was killed leaves them."""
+    for draft in folder.glob("**/.*.draft"):
+        draft.unlink(missing_ok=True)
+
+
 @contextmanager
 def writing(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / _LOCK, timeout=0):
-            for draft in folder.glob("**/.*.draft"):  # left by a run that was killed
-                draft.unlink()
+            _remove_drafts(folder)
             yield
+            _remove_drafts(folder)
     except Timeout:
         raise SummLensError(f"Another run is writing to {folder}. Wait for it, or give -o another folder.") from None
     except OSError as error:

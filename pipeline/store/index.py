@@ -28,15 +28,16 @@ Rows = TypeVar("Rows", int, NDArray[np.intp])
 class Index:
     """The table `scores`: the store's columns, the user's own, and `key`, which counts summaries in order."""
 
-    def __init__(self, store: Store, systems: Sequence[str] = ()) -> None:
-        """With `systems`, it holds only theirs."""
+    def __init__(self, store: Store, systems: Sequence[str] = (), columns: Sequence[str] = ()) -> None:
+        """With `systems`, it holds only theirs; with `columns`, only those."""
+        self._columns = ", ".join(dict.fromkeys(["row", "system", *columns])) if columns else "*"
         self.store = store
         self._systems = list(systems or store.manifest.systems)
         self.shards: list[int] = []
         self._database = connect()
         self._lock, self._sources_lock = threading.Lock(), threading.Lock()
         self._has_sources = False
-        own = list(enumerate(store.manifest.metadata))
+        own = [] if columns else list(enumerate(store.manifest.metadata))
         self.numbers = {name: f'"{name}"' for name in METRICS} | {
             OWN + c.name: f"number{i}" for i, c in own if c.numeric
         }
@@ -45,9 +46,8 @@ class Index:
         self._database.register("no_scores", SCORES.empty_table())
         kinds = [f"NULL::DOUBLE AS number{i}" for i, c in own if c.numeric]
         kinds += [f"NULL::VARCHAR AS facet{i}" for i, c in own if c.facet]
-        self._database.execute(
-            f"CREATE TABLE scores AS SELECT {', '.join(['0 AS key', '0::UINTEGER AS lot', '*', *kinds])} FROM no_scores"
-        )
+        selected = ", ".join(["0 AS key", "0::UINTEGER AS lot", self._columns, *kinds])
+        self._database.execute(f"CREATE TABLE scores AS SELECT {selected} FROM no_scores")
 
     def refresh(self) -> int:
         """Takes in the shards that have been finished since the last call, and says how many it has."""
@@ -104,7 +104,8 @@ class Index:
             rows += f" JOIN (SELECT row, {', '.join(own)} FROM {self._files(sql, 'examples', shards)}) USING (row)"
         rows += f" WHERE list_contains({sql.value(self._systems)}, system)"
         # `lot` is a fixed random order: the points drawn are always those with the lowest.
-        self.ask(f"INSERT INTO scores BY NAME SELECT {key} AS key, hash(key) >> 32 AS lot, * FROM {rows}", sql)
+        selected = f"{key} AS key, hash(key) >> 32 AS lot, {self._columns}"
+        self.ask(f"INSERT INTO scores BY NAME SELECT {selected} FROM {rows}", sql)
 
     def _sources(self, sql: Sql) -> str:
         """Lower-cased. The first search of a finished store takes them into memory, unless they are too large."""

@@ -93,7 +93,7 @@ def _with_quadrants(scores: Any) -> Any:
 
 
 def _list_column(lists: Sequence[Records | None], dtype: np.dtype[Any]) -> Any:
-    flat = np.concatenate([np.empty(0, dtype), *(rows for rows in lists if rows is not None)])
+    flat = np.frombuffer(b"".join([rows.tobytes() for rows in lists if rows is not None]), dtype)
     fields = [_field(np.ascontiguousarray(flat[name])) for name in dtype.names or ()]
     offsets = np.cumsum([0, *(0 if rows is None else len(rows) for rows in lists)], dtype=np.int32)
     missing = pa.array([rows is None for rows in lists], pa.bool_())

@@ -16,7 +16,7 @@ class Wording(NamedTuple):
 
 def reword(text: Text, sentence: slice, casing: dict[str, str] | None = None) -> Wording:
     """`casing` says how each lower-cased token is usually written."""
-    tokens = text.tokens[sentence]
+    tokens = list(text.tokens[sentence])
     if casing:
         tokens = [casing.get(token, token) for token in tokens]
         tokens[0] = tokens[0][0].upper() + tokens[0][1:]

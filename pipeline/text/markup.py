@@ -9,16 +9,16 @@ _FILLER = (
     r"|three|four|five|main|key|bullet|points|words|sentences?|\d+|\w+-(?:word|sentence))){0,12}"
 )
 _SUMMARY = r"(?:summary|highlights|points|takeaways)"
-_PREAMBLE = (
+_PREAMBLE = re.compile(
     r"\A\s*(?:(?:sure|certainly|of course|okay|absolutely)(?: thing)?[.!,]\s*)?"
     rf"(?:(?:here|below|the following)(?:['’]s| is| are){_FILLER} {_SUMMARY}{_FILLER}:"
-    r"|[#* ]*(?:summary|tl;dr|highlights|key points)\**(?::|[ \t]*(?=\r?\n)))"
+    r"|[#* ]*(?:summary|tl;dr|highlights|key points)\**(?::|[ \t]*(?=\r?\n)))",
+    re.IGNORECASE,
 )
-_LIST_MARK = r"^[ \t]*(?:[-*+–]|\d{1,2}[.)]|#{1,6})(?=[ \t])|•"
-_EMPHASIS = (
-    r"\*\*+|(?<!\S)[*_`](?=\w)|(?<=[\w.!?])[*_`](?![\w*])|\[(?=[^\[\]\n]{1,200}\]\(http)|\]\(http[^\s)]{1,500}\)"
+_LIST_MARK = re.compile(r"\n[ \t]*(?:[-*+–]|\d{1,2}[.)]|#{1,6})(?=[ \t])")
+_INLINE_MARK = re.compile(
+    r"•|\*\*+|(?<!\S)[*_`](?=\w)|(?<=[\w.!?])[*_`](?![\w*])|\[(?=[^\[\]\n]{1,200}\]\(http)|\]\(http[^\s)]{1,500}\)"
 )
-_MARKUP = re.compile("|".join([_PREAMBLE, _LIST_MARK, _EMPHASIS]), re.IGNORECASE | re.MULTILINE)
 
 _BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 _STAND_INS = _BRACKETS | {"<n>": "\n", "<q>": "\n", "</t>": "\n", "</s>": "\n", " .": "."}
@@ -31,9 +31,13 @@ _DEBRIS = re.compile(
 
 def blank_debris(text: str) -> str:
     """Overwrite what tokenizers and decoders leave behind with what it stands for, padded so that offsets hold."""
+    if not ("<" in text or " ." in text or "b-" in text.lower()):  # most texts are spared the search
+        return text
     return _DEBRIS.sub(lambda mark: _STAND_INS.get(mark[0].lower(), "").ljust(len(mark[0])), text)
 
 
 def blank_markup(text: str) -> str:
     """The same for a chat model's preamble, and for Markdown."""
-    return _MARKUP.sub(lambda mark: " " * len(mark[0]), text)
+    text = _PREAMBLE.sub(lambda mark: " " * len(mark[0]), text)
+    text = _LIST_MARK.sub(lambda mark: "\n".ljust(len(mark[0])), "\n" + text)[1:]
+    return _INLINE_MARK.sub(lambda mark: " " * len(mark[0]), text) if any(map(text.__contains__, "•*_`]")) else text

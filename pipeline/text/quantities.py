@@ -21,9 +21,10 @@ _DATES = {name: name for name in f"{_MONTHS} {_DAYS}".split()}
 _DATES |= {month[:3]: month for month in _MONTHS.split()} | {"sept": "september"}
 _ALSO_WORDS = {"may", "march", "mar", "jan"}
 NUMBER_WORDS = frozenset(_VALUES) | frozenset(_SCALES)
+_OPENING_WORDS = NUMBER_WORDS | frozenset(_DATES)
 
 _DIGITS = r"\d{1,3}(?:,\d{3}){1,8}(?!\d)(?:\.\d{1,30})?|\d{1,30}(?:\.\d{1,30})?|(?<![\w.])\.\d{1,30}"
-_PIECE = re.compile(rf"{_DIGITS}|[^\W\d_]+")
+_PIECE = re.compile(rf"[^\W\d_]+|(?=[\d.])(?:{_DIGITS})")
 _FOREIGN_DIGITS = re.compile(r"\d{1,3}(?:[.,'\s]\d{3})+(?!\d)|\d+(?:[.,]\d+)?")
 _HEDGES = {  # the share of the stated number between which the true one may lie
     re.compile(r"\b(?:about|around|roughly|approximately|some)\W{1,4}$"): (0.9, 1.1),
@@ -64,7 +65,7 @@ def find_quantities(text: str, language: str) -> list[Quantity]:
     found: list[Quantity] = []
     for i, piece in enumerate(pieces):
         word = piece[0].lower()
-        if found and piece.start() < found[-1].end:
+        if (word not in _OPENING_WORDS and not word[-1].isdecimal()) or (found and piece.start() < found[-1].end):
             continue
         if word in _DATES and _is_date(text, piece):
             found.append(Quantity(*piece.span(), "date", frozenset({_DATES[word]})))

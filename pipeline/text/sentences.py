@@ -3,7 +3,7 @@ import re
 import numpy as np
 import regex
 
-from summlens.pipeline.text.text import Bools, Ints
+from summlens.pipeline.text.text import Bools, Ints, Words
 
 MAX_SENTENCE_TOKENS = 120  # longer runs are cut into parts, so that a model's window never hides a word
 _TERMINAL = regex.compile(r"[\p{Sentence_Terminal}]+")
@@ -14,7 +14,7 @@ _RUNS_ON = frozenset(
 )
 
 
-def sentence_bounds(prose: str, tokens: list[str], starts: Ints, ends: Ints, is_word: Bools) -> Ints:
+def sentence_bounds(prose: str, tokens: Words, starts: Ints, ends: Ints, is_word: Bools) -> Ints:
     """The first token of each sentence, then the number of tokens."""
     cuts = {_next_start(i, tokens, starts, ends, is_word) for i in _terminals(tokens, is_word)}
     for line_break in _LINE_BREAK.finditer(prose):
@@ -34,11 +34,11 @@ def sentence_bounds(prose: str, tokens: list[str], starts: Ints, ends: Ints, is_
     return np.array([*bounds, len(tokens)])
 
 
-def _terminals(tokens: list[str], is_word: Bools) -> list[int]:
+def _terminals(tokens: Words, is_word: Bools) -> list[int]:
     return [i for i in np.flatnonzero(~is_word).tolist() if _TERMINAL.fullmatch(tokens[i]) and tokens[i][:2] != ".."]
 
 
-def _next_start(terminal: int, tokens: list[str], starts: Ints, ends: Ints, is_word: Bools) -> int:
+def _next_start(terminal: int, tokens: Words, starts: Ints, ends: Ints, is_word: Bools) -> int:
     """Closing marks stay with the sentence that they close; a mark that leans on the next word opens the next one."""
     for i in range(terminal + 1, len(tokens)):
         if is_word[i]:

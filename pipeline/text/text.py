@@ -1,7 +1,8 @@
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress, filterfalse, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,8 @@ from summlens.pipeline.text.quantities import Quantity, find_quantities
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float32]
+Words = tuple[str, ...]
+Places = dict[str, list[int]]
 
 _IDLE_MARKS = frozenset({".", ",", "!", "。", "'", '"', "`", "''"})
 
@@ -23,9 +26,9 @@ class Text:
     plain: str  # `raw` without its debris
     prose: str  # `plain` without its markup. The same offsets hold in all three.
     language: str
-    tokens: list[str]
-    lower: list[str]
-    stems: list[str]
+    tokens: Words
+    lower: Words
+    stems: Words
     starts: Ints
     ends: Ints
     is_word: Bools
@@ -36,32 +39,41 @@ class Text:
 
     @cached_property
     def words(self) -> Ints:
-        return np.flatnonzero(self.is_word)
+        return self.is_word.nonzero()[0]
 
     @cached_property
     def content(self) -> Ints:
-        return np.flatnonzero(self.is_content)
+        return self.is_content.nonzero()[0]
 
     @cached_property
-    def word_stems(self) -> list[str]:
-        return [self.stems[i] for i in self.words.tolist()]
+    def word_stems(self) -> Words:
+        return tuple(compress(self.stems, self.is_word.tolist()))
+
+    @cached_property
+    def token_places(self) -> Places:
+        return _places(self.lower)
+
+    @cached_property
+    def stem_places(self) -> Places:
+        """Counted in words."""
+        return _places(self.word_stems)
 
     @cached_property
     def sentences(self) -> list[slice]:
-        return [slice(a, b) for a, b in zip(self.bounds[:-1].tolist(), self.bounds[1:].tolist(), strict=True)]
+        return [slice(a, b) for a, b in pairwise(self.bounds.tolist())]
 
     @cached_property
     def sentence_of(self) -> Ints:
-        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+        return np.arange(len(self.bounds) - 1).repeat(self.bounds[1:] - self.bounds[:-1])
 
     @cached_property
     def sentence_spans(self) -> Ints:
-        return np.column_stack([self.starts[self.bounds[:-1]], self.ends[self.bounds[1:] - 1]])
+        return np.array([self.starts[self.bounds[:-1]], self.ends[self.bounds[1:] - 1]]).T
 
     @cached_property
     def sentence_keys(self) -> list[str]:
         """Each sentence without case, spacing, or the marks that change nothing in what it says."""
-        return [" ".join(token for token in self.lower[s] if token not in _IDLE_MARKS) for s in self.sentences]
+        return [" ".join(filterfalse(_IDLE_MARKS.__contains__, self.lower[s])) for s in self.sentences]
 
     @cached_property
     def quantities(self) -> list[Quantity]:
@@ -80,9 +92,7 @@ class Text:
 
     @cached_property
     def spellings(self) -> frozenset[str]:
-        return frozenset(
-            word if word.isascii() and word.isalnum() else plain_spelling(word) for word in set(self.lower)
-        )
+        return frozenset(map(plain_spelling, set(self.lower)))
 
     @cached_property
     def initials(self) -> str:
@@ -97,6 +107,14 @@ class Text:
         return slice(int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end)))
 
 
+def _places(items: Words) -> Places:
+    places = defaultdict(list)
+    for place, item in enumerate(items):
+        places[item].append(place)
+    return places
+
+
+@lru_cache(50_000)
 def plain_spelling(word: str) -> str:
     """Without case, accents or dots."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word.lower())))

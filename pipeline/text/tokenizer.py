@@ -1,0 +1,96 @@
+"""spaCy: a blank pipeline's tokenizer, or a trained pipeline with its names and vectors."""
+
+import re
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import spacy
+from spacy.attrs import LIKE_NUM
+from spacy.lang.lex_attrs import like_num
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer as RuleTokenizer
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.text.text import Bools, Floats
+
+_NAME_LABELS = {"PERSON", "PER", "NORP", "FAC", "ORG", "GPE", "LOC", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW", "MISC"}
+_PART = re.compile(r".{1,10000}(?:\Z|(?<=[\s。]))|.{10000}", re.DOTALL)  # the Japanese tokenizer refuses 48 kB
+_MAX_VOCABULARY = 50_000  # spaCy never forgets a word, so a blank pipeline is made anew when it knows this many
+
+
+class Parse(NamedTuple):
+    tokens: list[str]  # without those of white space
+    in_name: Bools | None = None
+    vectors: Floats | None = None
+
+
+class Tokenizer:
+    """Safe to call from several threads."""
+
+    def __init__(self, language: str, spacy_model: str | None = None) -> None:
+        self._language, self._is_blank = language, not spacy_model
+        self._nlp = _trained(spacy_model, language) if spacy_model else _blank(language)
+        self._lock = threading.Lock()  # spaCy's tokenizers share a cache, and Sudachi refuses a second caller
+        self.signature = {"spacy": f"{self._nlp.meta['name']}-{self._nlp.meta['version']}"} if spacy_model else {}
+        self._exceptions = self._nlp.Defaults.tokenizer_exceptions
+        self.stop_words = self._nlp.Defaults.stop_words
+        self.is_number: Callable[[str], object] = self._nlp.Defaults.lex_attr_getters.get(LIKE_NUM, like_num)
+        # Whether what stands between two spaces is split the same way wherever it stands.
+        self.ignores_context = self._is_blank and isinstance(self._nlp.tokenizer, RuleTokenizer)
+
+    def __call__(self, text: str) -> Parse:
+        if self._language == "en" and self.ignores_context and text.isalpha() and text not in self._exceptions:
+            return Parse([text])
+        with self._lock:
+            if self._is_blank and len(self._nlp.vocab) > _MAX_VOCABULARY:
+                self._nlp = _blank(self._language)
+            nlp = self._nlp
+            parse = nlp.tokenizer if self._is_blank else nlp
+            tokens = [token for part in _PART.findall(text) for token in parse(part) if not token.text.isspace()]
+            if self._is_blank:
+                return Parse([token.text for token in tokens])
+            finds_names = nlp.has_pipe("ner") or nlp.has_pipe("entity_ruler")
+            return Parse(
+                [token.text for token in tokens],
+                np.array([token.ent_type_ in _NAME_LABELS for token in tokens]) if finds_names else None,
+                np.array([token.vector for token in tokens], np.float32) if nlp.vocab.vectors_length else None,
+            )
+
+
+def has_tokenizer(language: str) -> bool:
+    try:
+        spacy.util.get_lang_class(language)
+    except ImportError:
+        return False
+    return True
+
+
+def _blank(language: str) -> Language:
+    if not has_tokenizer(language):
+        raise SummLensError(
+            f"There is no tokenizer for the language {language!r}.\n"
+            "Give a two-letter code such as --language fr, or --language xx to split any language at spaces."
+        )
+    try:
+        nlp = spacy.blank(language)
+    except ImportError as error:
+        way_out = 'In the SummLens folder, run: pip install ".[ja]"' if language == "ja" else error
+        raise SummLensError(f"The tokenizer for {language!r} needs another package.\n{way_out}") from error
+    # Describing each new word is most of spaCy's work, and none of it is read.
+    nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
+    return nlp
+
+
+def _trained(name: str, language: str) -> Language:
+    try:
+        nlp = spacy.load(name, exclude=["parser", "tagger", "attribute_ruler", "lemmatizer", "morphologizer"])
+    except OSError as error:
+        raise SummLensError(
+            f"The spaCy pipeline {name!r} is neither an installed package nor a pipeline's folder.\n"
+            f"To install one: python -m spacy download en_core_web_md"
+        ) from error
+    if nlp.lang not in (language, "xx"):
+        raise SummLensError(f"The spaCy pipeline {name!r} is for {nlp.lang!r}, but the texts are in {language!r}.")
+    return nlp
