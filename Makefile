@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+ARTICLES := data/demo/articles.jsonl
 PACKAGED := $(shell find app assets dashboard data pipeline -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
 
 .PHONY: demo test lint install browser demo-outputs demo-store
@@ -36,9 +37,13 @@ browser: install
 
 demo-store: install
 	rm -rf data/demo/store
-	$(BIN)/summlens score data/demo/articles.jsonl -o data/demo/store
+	$(BIN)/summlens score $(ARTICLES) -o data/demo/store
 	rm -f data/demo/store/.lock
 
 demo-outputs: install
-	$(BIN)/python -m summlens.data.summarise_demo
+	$(BIN)/python -c "import pandas as pd; pd.read_json('$(ARTICLES)', lines=True).iloc[:, :4].to_parquet('build/bare.parquet')"
+	$(BIN)/summlens generate build/bare.parquet -o build/two.jsonl --overwrite --model bart-large-cnn t5-small \
+		--min-tokens 24 --max-tokens 110
+	$(BIN)/summlens generate build/two.jsonl -o $(ARTICLES) --overwrite --model google/flan-t5-base lead-3 \
+		--min-tokens 0 --max-tokens 70 --prompt "Summarize this article in one sentence:"
 	$(MAKE) demo-store

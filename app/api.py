@@ -3,13 +3,38 @@
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from summlens.pipeline.errors import SummLensError
 
 if TYPE_CHECKING:
+    from summlens.pipeline.generate.run import Generated
+    from summlens.pipeline.reading.read import Input
     from summlens.store import Store
 
 
 File = str | PathLike[str]
+Names = str | Sequence[str]
+
+
+class InputOptions(TypedDict, total=False):
+    """How to read an input. What is left out is recognised."""
+
+    document: str | None
+    reference: Names | None
+    summary: Names | None
+    system_column: str | None
+    id: str | None
+    reference_file: File | Sequence[File] | None
+    summary_file: Mapping[str, File] | None
+    id_file: File | None
+    sheet: str | None
+    config: str | None
+    split: str | None
+    encoding: str | None
+    limit: int | None
+    sample: int | None
+    seed: int
 
 
 def score(
@@ -17,22 +42,7 @@ def score(
     store: File,
     *,
     preset: str = "default",
-    document: str | None = None,
-    reference: str | Sequence[str] | None = None,
-    summary: str | Sequence[str] | None = None,
-    system_column: str | None = None,
-    id: str | None = None,
     no_source: bool = False,
-    reference_file: File | Sequence[File] | None = None,
-    summary_file: Mapping[str, File] | None = None,
-    id_file: File | None = None,
-    sheet: str | None = None,
-    config: str | None = None,
-    split: str | None = None,
-    encoding: str | None = None,
-    limit: int | None = None,
-    sample: int | None = None,
-    seed: int = 0,
     language: str | None = None,
     encoder: str | None = None,
     checker: str | None = None,
@@ -40,35 +50,15 @@ def score(
     scheduler: str | None = None,
     rescore: bool = False,
     on_start: Callable[["Store"], object] | None = None,
+    **reading: Unpack[InputOptions],
 ) -> "Store":
     """Score paths, a DataFrame or a Dataset into a store, or finish an interrupted run.
 
     The options are those of `summlens score`. `on_start` gets the store as soon as it exists, before its scores do.
     """
     from summlens import startup, terminal
-    from summlens.pipeline.reading.options import Reading
-    from summlens.pipeline.reading.read import read
 
-    how = Reading(
-        document=document,
-        references=several(reference),
-        summaries=several(summary),
-        system_column=system_column,
-        id=id,
-        no_source=no_source,
-        reference_files=[Path(path) for path in several(reference_file)],
-        summary_files={name: Path(path) for name, path in (summary_file or {}).items()},
-        id_file=Path(id_file) if id_file else None,
-        sheet=sheet,
-        config=config,
-        split=split,
-        encoding=encoding,
-        limit=limit,
-        sample=sample,
-        seed=seed,
-    )
-    with terminal.waiting("Reading"):
-        source = read(input, how)
+    source = _read(input, reading, no_source=no_source)
     with terminal.waiting("Waiting for a worker to load" if scheduler else "Loading"), startup.uncollected():
         from summlens.pipeline.executors.cluster import Cluster
         from summlens.pipeline.executors.local import Local
@@ -82,9 +72,57 @@ def score(
     with executor.working() as work:
         if on_start:
             on_start(opened)
-        with terminal.progress(opened) as advance:
+        with terminal.progress("Scoring", opened.manifest.examples, opened.examples_done()) as advance:
             run.finish(work, advance)
     return opened
+
+
+def generate(
+    input: Any,
+    output: File,
+    model: Names,
+    *,
+    headline: bool = False,
+    sentences: int | None = None,
+    prompt: str | None = None,
+    min_tokens: int | None = None,
+    max_tokens: int | None = None,
+    beams: int | None = None,
+    block_trigrams: bool | None = None,
+    language: str | None = None,
+    overwrite: bool = False,
+    **reading: Unpack[InputOptions],
+) -> "Generated":
+    """Write the input again with a `summary:<name>` column for each model, or finish an interrupted run.
+
+    The options are those of `summlens generate`.
+    """
+    from summlens import startup, terminal
+    from summlens.pipeline.curate.export import check_places
+    from summlens.pipeline.curate.formats import writer_for
+    from summlens.pipeline.generate.names import by_system
+    from summlens.pipeline.generate.summariser import Style
+
+    style = Style(headline, sentences, prompt, min_tokens, max_tokens, beams, block_trigrams, reading.get("seed", 0))
+    if not (models := by_system([str(name) for name in several(model)])):
+        raise SummLensError("Name a model, such as --model lead-3.")
+    writer_for(path := Path(output))
+    source = _read(input, reading, needs_summaries=False)
+    check_places([path], source.marks, overwrite=overwrite)
+    with terminal.waiting("Loading"), startup.uncollected():
+        from summlens.pipeline.generate import run
+        from summlens.pipeline.text.tokenizer import choose_language
+
+        language, notes = choose_language(language, source.sample_texts())
+        summarisers = run.prepare(source, models, language)
+    terminal.announce_columns(source.rows.columns.roles, [*source.notes, *notes])
+    return run.generate(source, summarisers, style, path, terminal.progress)
+
+
+def open(store: File) -> "Store":
+    from summlens.store import Store
+
+    return Store(Path(store))
 
 
 def several(given: Any) -> tuple[Any, ...]:
@@ -92,7 +130,21 @@ def several(given: Any) -> tuple[Any, ...]:
     return () if given is None else (given,) if isinstance(given, str | PathLike) else tuple(given)
 
 
-def open(store: File) -> "Store":
-    from summlens.store import Store
+def _read(input: Any, options: InputOptions, **more: bool) -> "Input":
+    from summlens import terminal
+    from summlens.pipeline.reading.options import Reading
+    from summlens.pipeline.reading.read import read
 
-    return Store(Path(store))
+    if unknown := options.keys() - InputOptions.__annotations__:
+        raise TypeError(f"There is no option {min(unknown)!r}.")
+    given: dict[str, Any] = {**options, **more}
+    how = Reading(
+        references=several(given.pop("reference", None)),
+        summaries=several(given.pop("summary", None)),
+        reference_files=[Path(path) for path in several(given.pop("reference_file", None))],
+        summary_files={name: Path(path) for name, path in (given.pop("summary_file", None) or {}).items()},
+        id_file=Path(path) if (path := given.pop("id_file", None)) else None,
+        **given,
+    )
+    with terminal.waiting("Reading"):
+        return read(input, how)

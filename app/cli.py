@@ -9,14 +9,30 @@ import shlex
 import sys
 import time
 import webbrowser
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from summlens import api
+from summlens.options import (
+    Input,
+    Language,
+    NoBrowser,
+    OfferedModels,
+    Overwrite,
+    Port,
+    StorePath,
+    System,
+    count,
+    for_api,
+    option,
+    ranges,
+    with_input_options,
+)
 from summlens.pipeline.errors import SummLensError
 
 if TYPE_CHECKING:
@@ -31,82 +47,105 @@ cli = typer.Typer(
 )
 
 _LOOPBACK = "127.0.0.1"
-
-Port = Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help="By default 8050, or the next free one.")]
-StorePath = Annotated[Path, typer.Argument(metavar="STORE")]
-System = Annotated[str | None, typer.Option(metavar="NAME", help="Whose summaries count; by default the reference.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist, but never the input.")]
-NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
-
-
-def _text(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
+_FORMATS = ".jsonl, .parquet, .csv or .xlsx"
 
 
 @cli.command()
-def demo(port: Port = None, no_browser: NoBrowser = False) -> None:
+def demo(port: Port = None, no_browser: NoBrowser = False, model: OfferedModels = None) -> None:
     """Open the bundled sample in the browser."""
     from summlens.demo import demo_store
 
-    _shower(port, _LOOPBACK, no_browser)(api.open(demo_store()))
+    _shower(port, _LOOPBACK, no_browser, model)(api.open(demo_store()))
     _wait()
 
 
 @cli.command()
+@with_input_options
 def score(
     context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="STORE", help="The folder to write.")],
-    input: Annotated[
-        list[str] | None, typer.Argument(metavar="INPUT", help="Files, a pattern, a folder or a hub name.")
-    ] = None,
-    preset: Annotated[str, _text("P", "lexical (no model), default, thorough or paper.")] = "default",
-    document: Annotated[str | None, _text("COL", "The source column. The usual names need no flag.")] = None,
-    reference: Annotated[list[str] | None, _text("COL", "A column of references; repeat it for more.")] = None,
-    summary: Annotated[list[str] | None, _text("COL", "A column of outputs; repeat it for more.")] = None,
-    system_column: Annotated[str | None, _text("COL", "Long form: says whose summary a row holds.")] = None,
-    id: Annotated[str | None, _text("COL", "The id column.")] = None,
+    input: Input = None,
+    preset: Annotated[str, option("P", "lexical (no model), default, thorough or paper.")] = "default",
     no_source: Annotated[bool, typer.Option("--no-source", help="There is none: give the reference metrics.")] = False,
-    reference_file: Annotated[list[Path] | None, _text("FILE", "References, by line or by id.")] = None,
-    summary_file: Annotated[list[str] | None, _text("NAME=FILE", "A system's outputs, by line or by id.")] = None,
-    id_file: Annotated[Path | None, _text("FILE", "Ids, one a line.")] = None,
-    sheet: Annotated[str | None, _text("NAME", "The sheet of a workbook.")] = None,
-    config: Annotated[str | None, _text("NAME", "The configuration of a dataset.")] = None,
-    split: Annotated[str | None, _text("NAME", "The split of a dataset. The hub needs it.")] = None,
-    encoding: Annotated[str | None, _text("NAME", "Such as cp1250, if it is not detected.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N examples.")] = None,
-    sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only N random examples.")] = None,
-    seed: Annotated[int, _text("N", "For --sample.")] = 0,
-    language: Annotated[str | None, _text("CODE", "Such as en, fr, de or ja. Detected if left out.")] = None,
-    encoder: Annotated[str | None, _text("MODEL", "A hub name or folder, for word vectors.")] = None,
-    checker: Annotated[str | None, _text("MODEL", "A hub name or folder, for entailment.")] = None,
-    spacy_model: Annotated[str | None, _text("NAME|PATH", "A spaCy pipeline, for names and vectors.")] = None,
-    scheduler: Annotated[str | None, _text("ADDRESS", "Score on this Dask cluster.")] = None,
-    rescore: Annotated[
-        bool, typer.Option("--rescore", help="Replace a store's other scores. Its labels stay.")
-    ] = False,
+    language: Language = None,
+    encoder: Annotated[str | None, option("MODEL", "A hub name or folder, for word vectors.")] = None,
+    checker: Annotated[str | None, option("MODEL", "A hub name or folder, for entailment.")] = None,
+    spacy_model: Annotated[str | None, option("NAME|PATH", "A spaCy pipeline, for names and vectors.")] = None,
+    scheduler: Annotated[str | None, option("ADDRESS", "Score on this Dask cluster.")] = None,
+    rescore: Annotated[bool, typer.Option("--rescore", help="Replace a store's other scores. Labels stay.")] = False,
+    **options: Any,
 ) -> None:
     """Score every summary into a store. The same command finishes an interrupted run."""
     from summlens import startup, terminal
 
     if not spacy_model:  # a trained pipeline may run on torch
         startup.import_lightly()
-    options = {name: value for name, value in context.params.items() if name not in ("input", "output")}
-    options["summary_file"] = _named_files(summary_file or [])
-    try:
-        store = api.score(input, output, on_start=context.obj, **options)
-    except KeyboardInterrupt:
-        terminal.warn("Stopped. What was finished is kept, and the same command goes on from there.")
-        raise typer.Exit(130) from None
+    with _resumable():
+        store = api.score(input, output, on_start=context.obj, **_keywords(context))
     terminal.outcome(store)
     if not context.obj:
         terminal.say(f"\nNext: summlens serve {shlex.quote(str(output))}")
 
 
-def _named_files(given: list[str]) -> dict[str, str]:
-    pairs = [text.split("=", 1) if "=" in text else [Path(text).stem, text] for text in given]
-    if len(files := dict(pairs)) < len(pairs):
-        raise SummLensError("Two files have one system's name. Give each its own: --summary-file NAME=FILE")
-    return files
+class _SeveralModels(TyperCommand):
+    """Once the input is named, `--model a b` means `--model a --model b`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelt_out: list[str] = []
+        for word in args:
+            is_another = spelt_out[-2:-1] == ["--model"] and not word.startswith("-") and not args[0].startswith("-")
+            spelt_out += ["--model", word] if is_another else [word]
+        return super().parse_args(ctx, spelt_out)
+
+
+@cli.command(cls=_SeveralModels)
+@with_input_options
+def generate(
+    context: typer.Context,
+    input: Input,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUTPUT", help=_FORMATS)],
+    model: Annotated[
+        list[str], option("NAME...", "lead-N, textrank, lexrank, oracle, or a model's short name, hub name or folder.")
+    ],
+    headline: Annotated[bool, typer.Option("--headline", help="One sentence.")] = False,
+    sentences: Annotated[int | None, count("For textrank and lexrank (3), and the most for oracle.")] = None,
+    prompt: Annotated[str | None, option("TEXT", "Stands before the source, in place of the model's own.")] = None,
+    min_tokens: Annotated[int | None, count("The shortest summary.", 0)] = None,
+    max_tokens: Annotated[int | None, count("The longest summary.")] = None,
+    beams: Annotated[int | None, count("The width of the beam search.")] = None,
+    block_trigrams: Annotated[bool | None, typer.Option(help="Whether no trigram may be written twice.")] = None,
+    language: Language = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Add a summary:<name> column for each model. What a flag leaves open is the model's own choice."""
+    from summlens import startup, terminal
+
+    startup.import_lightly()
+    with _resumable():
+        result = api.generate(input, output, **_keywords(context))
+    terminal.generated(result)
+    columns = {name: api.several(options[name]) for name in ("document", "reference", "summary", "system_column", "id")}
+    columns["summary"] += tuple(result.columns) if columns["summary"] else ()
+    flags = [
+        word for name, own in columns.items() for column in own for word in (f"--{name.replace('_', '-')}", column)
+    ]
+    terminal.say(f"\nNext: summlens score {shlex.join([str(output), '-o', 'store', *flags])}")
+
+
+def _keywords(context: typer.Context) -> dict[str, Any]:
+    return for_api({name: value for name, value in context.params.items() if name not in ("input", "output")})
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    from summlens import terminal
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        terminal.warn("Stopped. What was finished is kept, and the same command goes on from there.")
+        raise typer.Exit(130) from None
 
 
 @cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -114,11 +153,12 @@ def serve(
     context: typer.Context,
     path: Annotated[str, typer.Argument(metavar="STORE|INPUT", help="A store, or an input to score behind the page.")],
     port: Port = None,
-    host: Annotated[str, _text("ADDRESS", "Beyond loopback, visitors need the token that is printed.")] = _LOOPBACK,
+    host: Annotated[str, option("ADDRESS", "Beyond loopback, visitors need the token that is printed.")] = _LOOPBACK,
     no_browser: NoBrowser = False,
+    model: OfferedModels = None,
 ) -> None:
     """Open a store in the browser. An input takes the options of `score`, and goes to INPUT.summlens by default."""
-    show = _shower(port, host, no_browser)
+    show = _shower(port, host, no_browser, model)
     if (Path(path) / "manifest.json").exists() or not (context.args or glob.glob(path) or Path(path).exists()):  # noqa: PTH207
         if context.args:
             raise SummLensError(f"{path} is a store already, so it takes no {context.args[0]}.")
@@ -133,11 +173,11 @@ def serve(
     _wait()
 
 
-def _shower(port: int | None, host: str, no_browser: bool) -> Callable[["Store"], None]:
+def _shower(port: int | None, host: str, no_browser: bool, models: list[str] | None) -> Callable[["Store"], None]:
     from summlens import terminal
     from summlens.dashboard.server import Server
 
-    server = Server(port, host)
+    server = Server(port, host, models or ())
 
     def show(store: "Store") -> None:
         url = server.start(store.queries)
@@ -157,7 +197,7 @@ def _wait() -> None:
 @cli.command()
 def filter(
     store: StorePath,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="KEPT", help=".jsonl, .parquet, .csv or .xlsx")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="KEPT", help=_FORMATS)],
     dropped: Annotated[Path | None, typer.Option(metavar="FILE", help="Where the other examples go.")] = None,
     system: System = None,
     keep: Annotated[str | None, typer.Option(metavar="70%", help="Keep this share: the best supported.")] = None,
@@ -186,32 +226,14 @@ def filter(
         drop_quadrant=drop_quadrant or (),
         flag=flag or (),
         drop_flag=drop_flag or (),
-        range=_ranges(range),
-        drop_range=_ranges(drop_range),
+        range=ranges(range),
+        drop_range=ranges(drop_range),
         recipe=recipe,
         save_recipe=save_recipe,
         ignore_labels=ignore_labels,
         overwrite=overwrite,
     )
     terminal.filtered(result)
-
-
-def _ranges(given: list[str] | None) -> dict[str, tuple[float | None, float | None]]:
-    ranges = {}
-    for text in given or ():
-        name, _, ends = text.rpartition("=")
-        try:
-            low, high = (float(end) if end else None for end in ends.split(":"))
-        except ValueError:
-            raise SummLensError(
-                f"{text} is no range. Write COL=LOW:HIGH, such as semantic=0.6: or lexical=0.1:0.8"
-            ) from None
-        if name in ranges:
-            raise SummLensError(
-                f"{name} is given two ranges. To drop both ends, keep the middle: --range {name}=LOW:HIGH"
-            )
-        ranges[name] = low, high
-    return ranges
 
 
 @cli.command()

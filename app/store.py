@@ -1,7 +1,7 @@
 """What a user can do with a store."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from html import escape
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from summlens.api import File, several
+from summlens.api import File, Names, several
 from summlens.pipeline.curate import exchange
 from summlens.pipeline.curate.cut import make_cut, with_labels
 from summlens.pipeline.curate.export import example_outputs, text_output, write_outputs
@@ -26,7 +26,6 @@ from summlens.pipeline.store.systems import Pairing, system_rows
 if TYPE_CHECKING:
     import pandas as pd
 
-Names = str | Sequence[str]
 Ranges = Mapping[str, tuple[float | None, float | None]]
 
 
@@ -141,9 +140,13 @@ class Store(store.Store):
         """Take one system's labels from a column of the input, and say how many were new."""
         return exchange.import_column(self.queries, column, system or default_system(self.manifest))
 
-    def show(self, height: int = 860) -> Frame:
+    def show(self, height: int = 860, model: Names = ()) -> Frame:
         """The dashboard, in a notebook whose kernel runs on the same machine as the browser."""
-        return _frame(f'src="{self._url}"', height)
+        from summlens.dashboard.server import Server
+
+        if (models := several(model)) not in self._urls:
+            self._urls[models] = Server(0, models=models).start(self.queries)
+        return _frame(f'src="{self._urls[models]}"', height)
 
     def comparison(self, id: str, system: str | None = None, height: int = 480) -> Frame:
         """One example's comparison, in a notebook. It is saved with the notebook, and needs no server."""
@@ -158,10 +161,8 @@ class Store(store.Store):
         return _frame(f'sandbox="allow-scripts" srcdoc="{escape(page)}"', height)
 
     @cached_property
-    def _url(self) -> str:
-        from summlens.dashboard.server import Server
-
-        return Server(0).start(self.queries)
+    def _urls(self) -> dict[tuple[str, ...], str]:
+        return {}
 
     def _systems(self, given: Names) -> tuple[str, ...]:
         for system in several(given):

@@ -13,8 +13,10 @@ from rich.text import Text
 
 from summlens.pipeline.flags import FLAGS
 from summlens.pipeline.quadrants import NAMES
+from summlens.pipeline.wording import counted
 
 if TYPE_CHECKING:
+    from summlens.pipeline.generate.run import Generated
     from summlens.store import Filtered, Store
 
 _LOG_EVERY = 30  # seconds between progress lines, where there is no terminal to draw a bar on
@@ -40,14 +42,13 @@ def waiting(what: str) -> AbstractContextManager[object]:
 def announce(store: "Store") -> None:
     manifest, done = store.manifest, store.examples_done()
     earlier = f"; {done:,} are scored already" if done else ""
-    warn(
-        f"{manifest.examples:,} example{'s' * (manifest.examples != 1)}, with the systems {', '.join(manifest.systems)}{earlier}."
-    )
-    warn(
-        "Columns: "
-        + ", ".join(name if name == role else f"{name} as {role}" for role, name in manifest.columns.items())
-    )
-    for note in manifest.notes:
+    warn(f"{counted(manifest.examples, 'example')}, with the systems {', '.join(manifest.systems)}{earlier}.")
+    announce_columns(manifest.columns, manifest.notes)
+
+
+def announce_columns(roles: dict[str, str], notes: Sequence[str]) -> None:
+    warn("Columns: " + ", ".join(name if name == role else f"{name} as {role}" for role, name in roles.items()))
+    for note in notes:
         warn(note)
 
 
@@ -57,25 +58,30 @@ class _Pace(ProgressColumn):
         if (scored := task.completed - task.fields["earlier"]) and task.elapsed:
             rate = scored / task.elapsed
             minutes, seconds = divmod(round((task.remaining or 0) / rate), 60)
-            line += f", {rate:,.1f} examples/s, {minutes // 60}:{minutes % 60:02}:{seconds:02} left"
+            line += (
+                f", {rate:,.{1 if rate >= 1 else 2}f} examples/s, {minutes // 60}:{minutes % 60:02}:{seconds:02} left"
+            )
         return Text(line)
 
 
 @contextmanager
-def progress(store: "Store") -> Iterator[Callable[[int], None]]:
-    console, pace, done = _console(stderr=True), _Pace(), store.examples_done()
+def progress(label: str, total: int, done: int) -> Iterator[Callable[[int], None]]:
+    console, pace = _console(stderr=True), _Pace()
     logged = time.monotonic()
-    with Progress(TextColumn("Scoring"), BarColumn(20), pace, console=console, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=store.manifest.examples, completed=done, earlier=done)
+    with Progress(
+        TextColumn("{task.description}", markup=False), BarColumn(20), pace, console=console, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=total, completed=done, earlier=done)
 
         def advance(count: int) -> None:
             nonlocal logged
             bar.advance(task, count)
             if not console.is_terminal and time.monotonic() - logged > _LOG_EVERY:
                 logged = time.monotonic()
-                console.print("Scoring", pace.render(bar.tasks[0]))
+                console.print(label, pace.render(bar.tasks[0]))
 
         yield advance
+        bar.update(task, completed=total)  # an example that repeats another may have needed no work
 
 
 def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -153,6 +159,13 @@ def report(found: dict[str, Any], has_quadrants: bool) -> None:
         _table(["metric", "difference", "n", "higher", "lower"], rows)
     for line in ["", *found["notes"], "Intervals are 95%.", f"Signature: {found['signature']}"]:
         say(line)
+
+
+def generated(result: "Generated") -> None:
+    rows = [[system, f"{cut:,}", f"{result.missing[system]:,}"] for system, cut in result.cut.items()]
+    _table(["system", "sources cut to fit", "no summary"], rows)
+    for remark in result.remarks:
+        say(remark)
 
 
 def filtered(result: "Filtered") -> None:

@@ -1,7 +1,7 @@
 // One summary in the comparison: its quadrant and scores, its text, and the verdict on each claim.
 import { el } from "./dom.js";
 import { quadrantBadge, scoreList } from "./scores.js";
-import { facts, put, toggle } from "./state.js";
+import { facts, toggle } from "./state.js";
 
 const VERDICTS = {
   supported: ["✓", "supported", "The evidence supports this sentence."],
@@ -14,10 +14,10 @@ function keyScores(against) {
   return facts.hasSupport ? ["lexical", "semantic"] : ["lexical", "coverage", "density"];
 }
 
-export function cardNode(card, body, { row, isChosen, isFolded, against, onClaim }) {
+export function cardNode(card, body, { isChosen, isFolded, against, onChoose, onClaim }) {
   const { system, quadrant, values, flags } = card.summary;
   const head = el("div", { class: "line" },
-    el("button", { class: "name", id: `choose-${card.summary.key}`, "aria-pressed": isChosen, "data-do": [put(["open"], [row, system])] }, el("bdi", {}, system)),
+    el("button", { class: "name", id: `choose-${card.summary.key}`, "aria-pressed": isChosen, onclick: () => onChoose(system) }, el("bdi", {}, system)),
     quadrantBadge(quadrant),
     el("span", { class: "scores" }, scoreList(values, keyScores(against))),
     el("button", { class: "icon fold", id: `fold-${card.summary.key}`, "aria-expanded": !isFolded, "aria-label": `Show ${system}`, "data-do": [toggle(["folded"], system)] }));

@@ -3,8 +3,9 @@ import { byId, el } from "./dom.js";
 import { openExample } from "./example.js";
 import { makePanes, replacePanes } from "./panes.js";
 import { makeToolbar, SETTING_FIELDS, settings } from "./settings.js";
-import { change, current, put, watch } from "./state.js";
+import { change, current, isQueue, put, section, watch } from "./state.js";
 import { stepper } from "./stepper.js";
+import { sendButton, trial } from "./trial.js";
 
 const heading = el("div", { class: "heading" });
 let toolbar;
@@ -12,23 +13,29 @@ let shown = { node: el("div") };
 
 export function startComparison() {
   toolbar = makeToolbar();
-  byId("comparison").append(el("div", { class: "top" }, heading, stepper), toolbar.node, shown.node);
+  byId("comparison").append(el("div", { class: "top" }, heading, sendButton, stepper), toolbar.node, shown.node);
   openExample.onChange(render);
+  trial.onChange = render;
   watch(SETTING_FIELDS, render);
   addEventListener("themechange", () => shown.minimap?.draw());
 }
 
 function render() {
-  const example = openExample.data;
+  const isTrial = section() === "try";
+  const [example, system] = isTrial ? [trial.example, trial.system] : [openExample.data, current().open?.[1]];
   const now = settings();
-  toolbar.update(now);
-  heading.replaceChildren(...(example ? headingOf(example) : []));
-  const empty = () => ({ node: el("div", { class: "empty" }, el("p", {}, "Click a point or a row to read it here.")) });
-  shown = replacePanes(shown, example ? makePanes(example, current().open?.[1], now, choose) : empty());
+  toolbar.update(now, example);
+  heading.replaceChildren(...(isTrial ? [el("h2", {}, "Your text")] : example ? headingOf(example) : []));
+  sendButton.hidden = !example || isQueue();
+  const hint = isTrial ? "Give a source and a summary to compare them here." : "Click a point or a row to read it here.";
+  shown = replacePanes(shown, example ? makePanes(example, system, now, choose) : { node: el("div", { class: "empty" }, el("p", {}, hint)) });
 }
 
 function choose(system) {
-  change([put(["open"], [shown.row, system])]);
+  if (section() === "try") {
+    trial.system = system;
+    render();
+  } else change([put(["open"], [shown.row, system])]);
   return shown;
 }
 

@@ -12,6 +12,15 @@ export function el(tag, attributes = {}, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
+// A browser may deny storage to a page in a notebook's frame. What is put there then lasts as long as the page.
+export function storage(kind) {
+  try {
+    return window[kind];
+  } catch {
+    return {};
+  }
+}
+
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 // Follows a pointer from its press until it is let go.

@@ -1,7 +1,7 @@
 // The bar under the comparison: one key labels the open summary and moves on.
 import { byId, el } from "./dom.js";
 import { openExample } from "./example.js";
-import { ask, change, current, isQueue, put, redraw } from "./state.js";
+import { ask, change, current, isQueue, put, redraw, section } from "./state.js";
 import { step } from "./stepper.js";
 
 const KEYS = {
@@ -74,7 +74,7 @@ export function startLabelling() {
   addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
     const isTyping = event.target.matches("input:not([type=range], [type=checkbox]), select, textarea");
-    if (isTyping || event.repeat || event.altKey || event.metaKey || event.ctrlKey) return;
+    if (isTyping || section() === "try" || event.repeat || event.altKey || event.metaKey || event.ctrlKey) return;
     if (Object.hasOwn(KEYS, key)) mark(key);
     else if (key === "z") undo();
     else if (key === "n") {

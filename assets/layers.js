@@ -11,6 +11,7 @@ export const LAYERS = {
   novel: ["Novel", "A word that the other text has in no form."],
   fact: ["Names, numbers", "A name, number or date that the other text lacks."],
   doubtful: ["Unsupported", "A word that the source probably does not support."],
+  attended: ["Attention", "Hover a word to see which source words the model attended to as it wrote it."],
   credit: ["Score credit", "The darker a word, the more it adds to the score against the reference."],
 };
 
@@ -33,12 +34,13 @@ export function linksOf(summary, settings) {
     facts: layer("fact", summary[`${against}_novel_facts`]),
     doubtful: layer("doubtful", isSource ? summary.words : []).filter(({ support }) => support !== null && support < DOUBTFUL),
     evidence: isSource ? (summary.evidence ?? []) : [],
+    attention: layer("attended", isSource ? summary.attention : []),
     credit: layer("credit", isSource ? [] : summary.precision_credit),
     targetCredit: layer("credit", isSource ? [] : summary.recall_credit),
   };
 }
 
-export const targetRanges = (links) => [...[...links.copied, ...links.matches, ...links.evidence].map(targetOf), ...links.targetCredit];
+export const targetRanges = (links) => [...[...links.copied, ...links.matches, ...links.evidence, ...links.attention].map(targetOf), ...links.targetCredit];
 
 // Marks a summary's own passage, and the target's too if it is given.
 export function annotate({ summary, links, passage }, target) {

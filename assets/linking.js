@@ -18,7 +18,10 @@ export class Linking {
     const card = inTarget ? this.chosen : this.cards.find(({ passage }) => passage === piece?.passage);
     if (!piece || !card?.links) return null;
     const touching = (link) => overlap(inTarget ? targetOf(link) : link, piece);
-    return { card, inTarget, copied: card.links.copied.filter(touching), matches: card.links.matches.filter(touching) };
+    const showsAttention = !inTarget && card.links.attention.length > 0; // it takes the place of the other links
+    const attention = showsAttention ? card.links.attention.filter(touching) : [];
+    const [copied, matches] = [card.links.copied, card.links.matches].map((links) => (showsAttention ? [] : links.filter(touching)));
+    return { card, inTarget, copied, matches, attention };
   }
 
   hover(piece) {
@@ -28,8 +31,12 @@ export class Linking {
       this.showsTip = false;
       return this.light(this.pinned ?? []);
     }
-    const { card, inTarget, copied, matches } = found;
+    const { card, inTarget, copied, matches, attention } = found;
     const lights = [
+      ...attention.flatMap((link) => [
+        [this.target, targetOf(link), "attended", { weight: link.weight / attention[0].weight }],
+        [card.passage, link, "attended", { weight: 1 }],
+      ]),
       ...matches.flatMap((match) => [
         [this.target, targetOf(match), "shaded", { similarity: Math.max(0, match.similarity) }],
         [card.passage, match, "shaded", { similarity: inTarget ? Math.max(0, match.similarity) : 1 }],
@@ -46,7 +53,9 @@ export class Linking {
   aboutWord({ summary, links }, piece) {
     const at = (list) => list?.find((range) => overlap(range, piece));
     const [best, credit, support] = [at(links.best), at(links.credit), at(summary.words)?.support];
+    const attended = at(links.attention);
     return [
+      attended && line(`Attended most to “${this.target.textOf(targetOf(attended))}”`, `${Math.round(attended.weight * 100)}%`),
       best && line(`Best match “${this.target.textOf(targetOf(best))}”`, best.similarity.toFixed(2)),
       credit && line(`Adds to ${facts.credit} precision`, credit.credit.toFixed(3)),
       support != null && links.evidence.length > 0 && !this.root.closest(".blind") && line("Support", support.toFixed(2)),
@@ -77,7 +86,7 @@ export class Linking {
     this.hover(piece);
     const found = this.linksAt(piece);
     if (!found) return;
-    const links = found.copied.length ? found.copied : found.matches;
+    const links = found.copied.length ? found.copied : [...found.attention, ...found.matches];
     if (found.inTarget) this.scrollTo(found.card.passage, links);
     else this.scrollTo(this.target, links.map(targetOf));
   }
@@ -95,7 +104,7 @@ export class Linking {
 
   light(lights) {
     if (!lights.length && !this.lit.length) return;
-    for (const node of this.lit) node.classList.remove("lit", "shaded", "evidence");
+    for (const node of this.lit) node.classList.remove("lit", "shaded", "evidence", "attended");
     this.lit = lights.flatMap(([passage, ...mark]) => passage.mark(...mark));
     const involved = new Set(lights.map(([passage]) => passage));
     for (const passage of [this.target, ...this.cards.map((card) => card.passage)]) passage.node.classList.toggle("dimmed", involved.has(passage));

@@ -8,8 +8,10 @@ import { change, current, facts, put, report, setProps, startState, watch } from
 import { refreshPlace, startStepper } from "./stepper.js";
 import { startTheme } from "./theme.js";
 import { startTooltips } from "./tooltip.js";
+import { startTrial } from "./trial.js";
 
 export { clicked, drawn, hovered, pickedCell, selected, zoomed } from "./map.js";
+export { backdropDrawn } from "./trial.js";
 
 let typed = "";
 
@@ -23,6 +25,7 @@ export function start(given) {
   startStepper();
   startLabelling();
   startCurating();
+  startTrial();
   watch(["search"], ({ search = "" }) => search !== typed && setProps("search", { value: search }));
   startState();
 }

@@ -1,8 +1,8 @@
 // Gestures on the scatter, and what is laid over it: the open example's marks and the handles of the quadrant lines.
-// These are elements, not traces, so that opening an example redraws no WebGL.
 import { binRange } from "./brush.js";
 import { byId, clamp, drag, el } from "./dom.js";
 import { openExample } from "./example.js";
+import { marksOn, overlay, share, span } from "./marks.js";
 import { quadrantBadge, scoreList } from "./scores.js";
 import { ask, change, current, facts, put } from "./state.js";
 import { hideTip, showTip } from "./tooltip.js";
@@ -16,12 +16,6 @@ const marks = el("div");
 const handles = [handle("x"), handle("y")];
 
 const short = (value) => Number(value.toPrecision(6));
-const span = (axis) => (axis === "x" ? plot.frame.slice(0, 2) : plot.frame.slice(2));
-
-function share(axis, value) {
-  const [low, high] = span(axis);
-  return (value - low) / (high - low);
-}
 
 export function startMap() {
   byId("scatter-overlay").append(marks, ...handles);
@@ -32,31 +26,22 @@ export function startMap() {
 
 export function drawn({ layout }) {
   if (!layout.meta) return;
-  plot = layout.meta;
-  const { t, r, b, l } = layout.margin;
-  byId("scatter-overlay").style.inset = `${t}px ${r}px ${b}px ${l}px`;
+  plot = overlay(byId("scatter-overlay"), layout);
   for (const node of handles) placeHandle(node, plot.lines?.[plot[node.dataset.axis]]);
   drawMarks();
 }
 
 function drawMarks() {
-  const placed = (plot ? (openExample.data?.summaries ?? []) : []).map(({ system, values }) => {
-    const [x, y] = [values[plot.x], values[plot.y]];
-    const [left, bottom] = [share("x", x), share("y", y)];
-    if (x == null || y == null || Math.min(left, bottom) < 0 || Math.max(left, bottom) > 1) return null;
-    const kind = system === current().open?.[1] ? "ring" : "sibling";
-    return el("i", { class: kind, style: `left: ${left * 100}%; bottom: ${bottom * 100}%` });
-  });
-  marks.replaceChildren(...placed.filter(Boolean));
+  marks.replaceChildren(...marksOn(plot, openExample.data?.summaries, current().open?.[1]));
 }
 
 function handle(axis) {
   const node = el("div", { class: "handle", role: "slider", tabindex: 0, hidden: "", "data-axis": axis, "data-tip": "Drag to move this line" });
   const commit = (value) => change([put(["lines", plot[axis]], value)]);
-  const within = (value) => Math.round(clamp(value, ...span(axis)) * 100) / 100;
+  const within = (value) => Math.round(clamp(value, ...span(plot, axis)) * 100) / 100;
   const valueAt = ({ clientX, clientY }) => {
     const box = node.parentNode.getBoundingClientRect();
-    const [low, high] = span(axis);
+    const [low, high] = span(plot, axis);
     return within(low + (high - low) * (axis === "x" ? (clientX - box.left) / box.width : (box.bottom - clientY) / box.height));
   };
   node.addEventListener("pointerdown", (event) => {
@@ -75,7 +60,7 @@ function handle(axis) {
 
 function placeHandle(node, value) {
   const axis = node.dataset.axis;
-  const at = share(axis, value);
+  const at = share(plot, axis, value);
   node.hidden = !(at >= 0 && at <= 1);
   if (node.hidden) return;
   Object.assign(node, { ariaValueNow: value, ariaValueMin: 0, ariaValueMax: 1, ariaLabel: `Quadrant line on ${plot[axis]}` });

@@ -51,7 +51,7 @@ export class Minimap {
       ...all("p:not(.blank)").map((node) => [node, colour("--sunken"), 1, 0]),
       ...all(".matched").map((node) => [node, colour("--muted"), 0.25, 2]),
       ...all(".copied").map((node) => [node, sentenceColour(node), 0.25, 2]),
-      ...all(".lit, .shaded, .evidence").map((node) => [node, colour("--beacon"), 0.7, 4]),
+      ...all(".lit, .shaded, .evidence, .attended").map((node) => [node, colour("--beacon"), 0.7, 4]),
     ].map(([node, ...look]) => [this.boxesOf(node), ...look]);
 
     Object.assign(this.canvas, { width, height });

@@ -42,7 +42,7 @@ export function makePanes(example, system, now, onChoose) {
     const isDiffed = against === "diff" && card !== chosenCard && summary;
     const content = !summary?.trim() ? lacking("No summary.") : isDiffed ? wordDiff(text ?? "", summary) : card.passage.node;
     const onClaim = (claim, how) => linking.showClaim(card, claim, how);
-    return cardNode(card, content, { row: example.row, isChosen: card.summary === chosen, isFolded: now.folded.includes(system), against, onClaim });
+    return cardNode(card, content, { isChosen: card.summary === chosen, isFolded: now.folded.includes(system), against, onChoose, onClaim });
   });
   const scroller = (label, ...content) => el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label }, ...content);
   const scrollers = [

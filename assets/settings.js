@@ -47,9 +47,14 @@ export function makeToolbar() {
     return live(el("label", {}, input, label), (_, now) => (input.checked = now[field]));
   };
   const layer = ([name, [label, tip]]) =>
-    live(el("button", { class: "layer", "data-layer": name, "data-do": [toggle(["off"], name)], "data-tip": tip }, el("span", { class: name }, label)), (node, now) => {
+    live(el("button", { class: "layer", "data-layer": name, "data-do": [toggle(["off"], name)], "data-tip": tip }, el("span", { class: name }, label)), (node, now, example) => {
       node.ariaPressed = !now.off.includes(name);
-      const applies = { matched: facts.hasVectors, doubtful: facts.hasSupport && now.against === "source", credit: facts.hasVectors && now.against === "reference" };
+      const applies = {
+        matched: facts.hasVectors,
+        doubtful: facts.hasSupport && now.against === "source",
+        attended: now.against === "source" && Boolean(example?.summaries.some(({ attention }) => attention)),
+        credit: facts.hasVectors && now.against === "reference",
+      };
       node.hidden = now.against === "diff" || applies[name] === false;
     });
 
@@ -68,5 +73,5 @@ export function makeToolbar() {
     live(diffLegend, (legend, now) => (legend.hidden = now.against !== "diff")),
     el("button", { class: "chip", id: "options-button", popovertarget: "options" }, "Options"),
     options);
-  return { node, update: (now) => updates.forEach((update) => update(now)) };
+  return { node, update: (...now) => updates.forEach((update) => update(...now)) };
 }

@@ -16,7 +16,7 @@ for (const node of document.querySelectorAll("[data-figure]")) window.Plotly.new
 for (const node of document.querySelectorAll("[data-example]")) {
   const example = JSON.parse(node.dataset.example);
   const legend = Object.entries(LAYERS)
-    .filter(([name]) => name !== "credit")
+    .filter(([name]) => !["credit", "attended"].includes(name))
     .map(([name, [label, tip]]) => el("span", { class: "layer", "data-tip": tip }, el("span", { class: name }, label)));
   let shown = { node: el("div") };
   const choose = (system) => (shown = replacePanes(shown, makePanes(example, system, settings(), choose)));

@@ -66,22 +66,26 @@ export function report(message) {
   byId("problem").replaceChildren(el("span", {}, message), el("a", { href: location.pathname }, "Start afresh"));
 }
 
-// Asks one of the routes in dashboard/routes.py about the view. A failure is shown, and gives null.
-export async function ask(route, more = {}) {
+// Sends the view, and more, to one of the routes in dashboard/routes.py.
+export async function post(route, more = {}) {
   try {
     const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ ...state, ...more }) };
     const response = await fetch(`/api/${route}`, options);
     if (response.headers.has("X-File")) return { ...JSON.parse(response.headers.get("X-File")), content: await response.blob() };
-    const answer = await response.json();
-    if (!answer.error) return answer;
-    report(answer.error);
+    return response.ok ? await response.json() : { error: "The server could not do that. Its terminal may say why." };
   } catch {
-    report("The server does not answer. Is summlens still running?");
+    return { error: "The server does not answer. Is summlens still running?" };
   }
-  return null;
 }
 
-export const section = () => (["systems", "curate"].includes(state.section) ? state.section : "explore");
+// The same, but a failure is shown at the top of the page, and gives null.
+export async function ask(route, more) {
+  const answer = await post(route, more);
+  if (answer.error) report(answer.error);
+  return answer.error ? null : answer;
+}
+
+export const section = () => (["systems", "curate", "try"].includes(state.section) ? state.section : "explore");
 
 export const isQueue = () => state.queue === true && section() === "curate";
 

@@ -1,6 +1,6 @@
 // Stepping through the selection, and saying where in it the open summary stands.
 import { el } from "./dom.js";
-import { ask, change, current, facts, put, watch } from "./state.js";
+import { ask, change, current, facts, put, section, watch } from "./state.js";
 
 const place = el("span", { id: "place" });
 const pile = el("span", { id: "pile" });
@@ -53,7 +53,7 @@ export function startStepper() {
     const vertical = event.target.closest("#table") ? { ArrowUp: -1, ArrowDown: 1 } : {};
     const by = { ArrowLeft: -1, ArrowRight: 1, ...vertical }[event.key];
     const isTaken = event.defaultPrevented || event.altKey || event.metaKey || event.ctrlKey || event.shiftKey;
-    if (!by || isTaken || event.target.matches("input, select, textarea")) return;
+    if (!by || isTaken || section() === "try" || event.target.matches("input, select, textarea")) return;
     event.preventDefault();
     step(by);
   });

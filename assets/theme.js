@@ -1,21 +1,12 @@
 // Follows the system's theme until the user picks one.
-import { byId } from "./dom.js";
+import { byId, storage } from "./dom.js";
 
 const system = matchMedia("(prefers-color-scheme: dark)");
 
 export const systemTheme = () => (system.matches ? "dark" : "light");
 
-// A browser may deny storage to a page in a notebook's frame. The choice then lasts as long as the page.
-function storage() {
-  try {
-    return localStorage;
-  } catch {
-    return {};
-  }
-}
-
 export function startTheme() {
-  const saved = storage();
+  const saved = storage("localStorage");
   const root = document.documentElement;
   const apply = () => {
     root.dataset.theme = saved.theme ?? systemTheme();

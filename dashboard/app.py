@@ -15,6 +15,7 @@ from summlens.dashboard.palette import css_variables
 from summlens.dashboard.privacy import keep_private
 from summlens.dashboard.routes import routes
 from summlens.dashboard.systems import everyone, paired
+from summlens.dashboard.trial import backdrop
 from summlens.dashboard.view import parse_view
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.store.queries import Queries
@@ -25,6 +26,7 @@ VIEWS: dict[ModuleType, str | None] = {
     **dict.fromkeys([scatter, controls, histograms, table, abstractiveness, facets], "explore"),
     **dict.fromkeys([everyone, paired], "systems"),
     **dict.fromkeys([cutting, checking], "curate"),
+    backdrop: "try",
     filters: None,
 }
 
@@ -35,6 +37,7 @@ _LISTENERS: dict[str, list[Input | State]] = {
     "failed": [Input("failure", "data")],
     "searched": [Input("search", "value")],
     "drawn": [Input("quadrant-scatter", "figure")],
+    "backdropDrawn": [Input("trial-map", "figure")],
     "hovered": [Input("quadrant-scatter", "hoverData")],
     "clicked": [Input("quadrant-scatter", "clickData")],
     "selected": [Input("quadrant-scatter", "selectedData")],
@@ -49,7 +52,8 @@ _INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def create_app(queries: Queries, host: str, token: str | None) -> Dash:
+def create_app(queries: Queries, host: str, token: str | None, models: dict[str, str]) -> Dash:
+    """`models` are the summarisers that the Try a text page may use, by the names that it shows."""
     app = Dash(
         __name__,
         assets_folder=str(files("summlens.assets")),
@@ -63,8 +67,8 @@ def create_app(queries: Queries, host: str, token: str | None) -> Dash:
         add_log_handler=False,
     )
     views = {_store_of(view): {"section": own, "fields": (*view.FIELDS, "section")} for view, own in VIEWS.items()}
-    app.layout = page(queries.index.store, views)
-    app.server.register_blueprint(routes(queries))
+    app.layout = page(queries.index.store, views, list(models))
+    app.server.register_blueprint(routes(queries, models))
     for view in VIEWS:
         _register(app, view, queries)
     for name, heard in _LISTENERS.items():

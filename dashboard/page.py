@@ -12,6 +12,7 @@ from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.quadrants import QUADRANTS
 from summlens.pipeline.store.manifest import Manifest
 from summlens.pipeline.store.store import Store
+from summlens.pipeline.wording import counted
 
 POLL_MILLISECONDS = 1500
 
@@ -30,11 +31,12 @@ def facts(manifest: Manifest) -> dict[str, Any]:
 
 
 def about(manifest: Manifest) -> str:
-    systems = f"{len(manifest.systems)} system{'s' * (len(manifest.systems) != 1)}"
-    return f"{manifest.examples:,} example{'s' * (manifest.examples != 1)}, {systems}, {manifest.preset} preset"
+    return (
+        f"{counted(manifest.examples, 'example')}, {counted(len(manifest.systems), 'system')}, {manifest.preset} preset"
+    )
 
 
-def page(store: Store, views: dict[str, dict[str, Any]]) -> Component:
+def page(store: Store, views: dict[str, dict[str, Any]], models: list[str]) -> Component:
     """`views` has, by the name of each view's state, its section and the fields that it reads."""
     manifest = store.manifest
     comparison = html.Section(id="comparison", className="comparison", **attributes(aria_label="Comparison"))
@@ -43,7 +45,15 @@ def page(store: Store, views: dict[str, dict[str, Any]]) -> Component:
             _header(manifest),
             _filter_bar(manifest),
             html.Div(id="problem", role="alert"),
-            html.Main([sections.explore(), sections.systems(store), sections.curate(store), comparison]),
+            html.Main(
+                [
+                    sections.explore(),
+                    sections.systems(store),
+                    sections.curate(store),
+                    sections.trial(models),
+                    comparison,
+                ]
+            ),
             *(dcc.Store(name) for name in (*views, "shards", "failure")),
             dcc.Store("facts", data=facts(manifest) | {"views": views}),
             dcc.Interval("poll", interval=POLL_MILLISECONDS),
@@ -56,9 +66,7 @@ def _header(manifest: Manifest) -> Component:
     made_with = (
         f"{about(manifest)}. Models: {', '.join(manifest.models) or 'none'}. Signature: {manifest.signature_line}"
     )
-    links = [
-        button(name.title(), put("section", value=name), kind=f"to-{name}") for name in ("explore", "systems", "curate")
-    ]
+    links = [button(title, put("section", value=name), kind=f"to-{name}") for name, title in sections.TITLES.items()]
     return html.Header(
         [
             html.H1([html.I(className="logo"), "SummLens"]),

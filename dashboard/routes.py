@@ -11,6 +11,7 @@ from summlens.dashboard.curate import cutting
 from summlens.dashboard.curate.downloads import download
 from summlens.dashboard.explore import table
 from summlens.dashboard.systems import paired
+from summlens.dashboard.trial.routes import trial_routes
 from summlens.dashboard.view import View, parse_view
 from summlens.pipeline.curate.formats import WRITERS
 from summlens.pipeline.curate.labels import Label
@@ -43,9 +44,10 @@ def example_json(queries: Queries, selection: Selection, row: int, system: str) 
     return found
 
 
-def routes(queries: Queries) -> Blueprint:
+def routes(queries: Queries, models: dict[str, str]) -> Blueprint:
     """Each takes the view as its JSON body."""
     api = Blueprint("api", __name__, url_prefix="/api")
+    api.register_blueprint(trial_routes(queries, models))
     index = queries.index
 
     def body() -> Json:
@@ -102,7 +104,7 @@ def routes(queries: Queries) -> Blueprint:
         if current.look.section == "curate" and current.look.open:  # only the cut's own system has a say in it
             own = current.look.open[0], current.selection.systems[0]
             current = replace(current, look=current.look.model_copy(update={"open": own}))
-        keys = _ORDERS[current.look.section](current, queries)
+        keys = _ORDERS.get(current.look.section, table.order)(current, queries)
         place = None
         if current.look.open and len(places := np.flatnonzero(keys == index.key(*current.look.open))):
             place = min(max(int(places[0]) + by, 0), len(keys) - 1)

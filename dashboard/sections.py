@@ -9,8 +9,10 @@ from dash.development.base_component import Component
 from summlens.dashboard import figures
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes
 from summlens.pipeline.curate.formats import WRITERS
+from summlens.pipeline.generate.names import BASELINES
 from summlens.pipeline.store.store import Store
 
+TITLES = {"explore": "Explore", "systems": "Systems", "curate": "Curate", "try": "Try a text"}
 COPYING_HINT = "Mean support within bands of copying. A system that only copies more moves right, not up."
 
 
@@ -22,7 +24,7 @@ def _graph(name: str, *, hidden: bool = False) -> Component:
 
 
 def _section(name: str, parts: list[Component]) -> Component:
-    return html.Section(parts, id=name, className="section", tabIndex=0, **attributes(aria_label=name.capitalize()))
+    return html.Section(parts, id=name, className="section", tabIndex=0, **attributes(aria_label=TITLES[name]))
 
 
 def explore() -> Component:
@@ -30,7 +32,7 @@ def explore() -> Component:
         "explore",
         [
             html.Div(id="scatter-controls"),
-            html.Div([_graph("quadrant-scatter"), html.Div(id="scatter-overlay")], id="map"),
+            html.Div([_graph("quadrant-scatter"), html.Div(id="scatter-overlay", className="overlay")], id="map"),
             html.Div(id="scatter-caption"),
             html.Div(id="histograms"),
             html.Div([html.Div(id="tabs"), html.Div(id="pager")], id="tab-bar"),
@@ -82,5 +84,34 @@ def systems(store: Store) -> Component:
             html.H2("Two, on the same examples"),
             html.Div(id="paired"),
             html.Div(chart, hidden=lacks_support),
+        ],
+    )
+
+
+def trial(models: list[str]) -> Component:
+    def box(name: str, hint: str, rows: int, **more: Any) -> Component:
+        return html.Textarea(id=f"trial-{name}", placeholder=hint, rows=rows, dir="auto", spellCheck="false", **more)
+
+    tip = "To offer a model too: summlens serve STORE --model t5-small"
+    options = [html.Option(name) for name in dict.fromkeys([*models, *BASELINES])]
+    writers = [
+        html.Label("Summary", htmlFor="trial-summary"),
+        html.Div(
+            html.Select(options, id="trial-model", **attributes(aria_label="Writer", data_tip=tip)), className="menu"
+        ),
+        html.Button("Write a summary", id="trial-write", className="chip"),
+        html.Button("Write a headline", id="trial-headline", className="chip"),
+    ]
+    reference = box("reference", "For ROUGE, and for the oracle.", 3, **attributes(aria_label="Reference"))
+    return _section(
+        "try",
+        [
+            html.Label("Source", htmlFor="trial-source"),
+            box("source", "Paste an article, a dialogue or a paper.", 5),
+            html.Div(writers, className="line"),
+            box("summary", "Type or paste a summary, or have one written.", 5),
+            html.Details([html.Summary("Reference (optional)"), reference]),
+            *(html.P(id=f"trial-{name}", role="status") for name in ("writing", "scoring")),
+            html.Div([_graph("trial-map"), html.Div(id="trial-marks", className="overlay")], className="chart"),
         ],
     )

@@ -6,12 +6,14 @@ import logging
 import secrets
 import socket
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 
 from waitress.server import create_server
 
 from summlens.dashboard.app import create_app
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.generate.names import by_system
 from summlens.pipeline.store.index import Index
 from summlens.pipeline.store.queries import Queries
 
@@ -21,7 +23,8 @@ _USUAL_PORTS = range(8050, 8100)
 class Server:
     """Takes its port at once, so that a busy one is known before any long work."""
 
-    def __init__(self, port: int | None, host: str = "127.0.0.1") -> None:
+    def __init__(self, port: int | None, host: str = "127.0.0.1", models: Sequence[str] = ()) -> None:
+        self._models = by_system(models)
         self._socket, self._host = _listen(host, port), host
         self._address = ipaddress.ip_address(self._socket.getsockname()[0])
         self._token = None if self._address.is_loopback else secrets.token_urlsafe(24)
@@ -29,7 +32,8 @@ class Server:
     def start(self, queries: Queries) -> str:
         """Serves in the background for as long as the process lives, and gives the address."""
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a redraw is a burst of requests, by design
-        server = create_server(create_app(queries, self._host, self._token).server, sockets=[self._socket], threads=8)
+        app = create_app(queries, self._host, self._token, self._models)
+        server = create_server(app.server, sockets=[self._socket], threads=8)
         threading.Thread(target=_warm, args=[queries.index], daemon=True).start()
         threading.Thread(target=server.run, daemon=True).start()
         name = (

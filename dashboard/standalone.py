@@ -33,8 +33,7 @@ _POLICY = (
 def report_page(queries: Queries, systems: Sequence[str]) -> str:
     manifest = queries.index.store.manifest
     view = parse_view({"systems": systems}, manifest)
-    map_figure, caption = scatter.render(view, queries)
-    map_figure["layout"] |= {"dragmode": False, "hovermode": False}
+    map_figure, caption = scatter.still(view, queries)
     charts = [html.Div([html.H2("The map"), _chart(map_figure), html.Div(caption, id="scatter-caption")])]
     if manifest.has_quadrants:
         figure = copying_figure(view.selection, queries)

@@ -17,7 +17,7 @@ CUT_FIELDS = (*SELECTION_FIELDS, "filtered", "drop_flags", "share", "balanced")
 class Look(Strict):
     """How the selection is shown."""
 
-    section: Literal["explore", "systems", "curate"] = "explore"
+    section: Literal["explore", "systems", "curate", "try"] = "explore"
     open: tuple[int, str] | None = None  # a row and a system
 
     colour: str = "quadrant"
@@ -26,7 +26,7 @@ class Look(Strict):
     tab: Literal["examples", "abstractiveness", "facets"] = "examples"
     sort: str | None = None
     descending: bool = False
-    page: int = Field(0, ge=0)
+    page: int = Field(default=0, ge=0)
 
     first: str | None = None
     second: str | None = None
@@ -35,7 +35,7 @@ class Look(Strict):
 
     filtered: Literal["keep", "drop"] = "keep"  # what becomes of the examples that pass the selection
     drop_flags: tuple[str, ...] = ()
-    share: float = Field(100, ge=0, le=100)
+    share: float = Field(default=100, ge=0, le=100)
     balanced: bool = False
     queue: bool = False
 

@@ -3,20 +3,17 @@
 import base64
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from summlens.pipeline.executors.executor import Advance, Executor, Work
-from summlens.pipeline.files import marks_of
 from summlens.pipeline.presets import choose_models
 from summlens.pipeline.reading.read import Input
 from summlens.pipeline.scorer import Settings
 from summlens.pipeline.shard import Shard
 from summlens.pipeline.store.folder import check_folder, claim_folder, writing
 from summlens.pipeline.store.manifest import Manifest, finished_shards, load_manifest
-from summlens.pipeline.text.language import main_language
 from summlens.pipeline.text.text import Ints
-from summlens.pipeline.text.tokenizer import has_tokenizer
+from summlens.pipeline.text.tokenizer import choose_language
 
 _SUMMARY_WORK = 8  # a summary's character costs this many of a source's, since each claim is checked
 _GROUPS_A_SHARD, _GPU_GROUPS_A_SHARD = 32, 4  # a GPU wants large batches
@@ -60,12 +57,8 @@ def start(
 ) -> Run:
     """Loads the models, and makes the store or takes up an earlier run of the same input and settings."""
     check_folder(folder)
-    notes = list(source.notes)
-    if language is None:
-        language = language_of_input(source)
-        if language != "en":
-            notes.append(f"The texts were taken to be in the language {language!r}; --language sets another.")
-            language = language if has_tokenizer(language) else "xx"
+    language, notes = choose_language(language, source.sample_texts())
+    notes = source.notes + notes
     models = choose_models(preset, language, encoder, checker)
     scorer = executor.load(Settings(models, language, spacy_model))
     if scorer.models and "checker" not in scorer.signature:
@@ -80,7 +73,7 @@ def start(
     manifest = Manifest(
         name=source.name,
         input=source.fingerprint,
-        input_files=[mark for path in source.files if path.is_file() for mark in marks_of(path)],
+        input_files=source.marks,
         input_schema=base64.b64encode(source.schema.remove_metadata().serialize()).decode() if source.schema else None,
         has_more=source.has_more,
         columns=source.rows.columns.roles,
@@ -97,11 +90,6 @@ def start(
     claim_folder(folder, manifest, rescore=rescore)
     groups = _GPU_GROUPS_A_SHARD if scorer.on_gpu else _GROUPS_A_SHARD
     return Run(source, folder, min(models.shard_work // groups, _MAX_GROUP_WORK))
-
-
-def language_of_input(source: Input) -> str:
-    sample = (e.document or next(filter(None, e.summaries.values()), "") for e in islice(source, 200))
-    return main_language(filter(None, sample))
 
 
 def _cut(sizes: Ints, budget: int, ramp: int = 0) -> list[int]:

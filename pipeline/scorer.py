@@ -1,6 +1,6 @@
 """From examples to findings: analyse, encode, align, check."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -49,13 +49,14 @@ class Scorer:
             agreement = models.calibration.agreement if models.calibration else {}
             self.description = Description(signature | models.signature, models.names, agreement, models.on_gpu)
 
-    def __call__(self, examples: Sequence[Example]) -> list[list[Findings]]:
-        """For each example, the findings on each of its summaries."""
+    def __call__(self, examples: Sequence[Example], known: Mapping[str | None, Encoded] = {}) -> list[list[Findings]]:
+        """For each example, the findings on each of its summaries. `known` are sources from an earlier call."""
         summaries = dict.fromkeys(raw for e in examples for raw in (*e.summaries.values(), *e.references))
-        raws = dict.fromkeys(e.document for e in examples) | summaries
+        raws = dict.fromkeys(e.document for e in examples if e.document not in known) | summaries
         texts = {raw: Encoded(text) for raw in raws if (text := self._analyse(raw))}
         if self.models:
             self.models.encode(list(texts.values()), [texts[raw] for raw in summaries if raw in texts])
+        texts = {**known, **texts}
         found = [[self._compare(example, system, texts) for system in example.summaries] for example in examples]
         if self.models:
             self.models.check([findings for own in found for findings in own])

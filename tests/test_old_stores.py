@@ -19,6 +19,6 @@ def test_format_1(tmp_path):
 
     store.filter(tmp_path / "kept.jsonl", system="model")
     assert [(row["id"], row["year"]) for row in read_jsonl(tmp_path / "kept.jsonl")] == [("mill", 1999)]
-    client = create_app(store.queries, "127.0.0.1", None).server.test_client()
+    client = create_app(store.queries, "127.0.0.1", None, {}).server.test_client()
     summary = client.post("/api/example", json={"open": [1, "model"]}).json["summaries"][1]
     assert summary["source_novel_facts"] == [{"start": 11, "end": 14, "kind": "number"}]

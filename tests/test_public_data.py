@@ -115,3 +115,14 @@ def test_line_aligned_files_as_their_authors_saved_them(public_data, tmp_path):
         assert store.scores().groupby("system").rouge1.mean().dropna().between(0.2, 0.5).tolist() == [True] * len(
             outputs
         )
+
+
+def test_the_baselines_rouge_is_near_published_figures(public_data, tmp_path):
+    models = ["lead-3", "textrank", "lexrank", "oracle"]
+    made = summlens.generate(public_data / "plain" / "cnndm_llms.jsonl", tmp_path / "out.jsonl", models, limit=200)
+    scores = summlens.score(made.path, tmp_path / "store", preset="lexical").scores()
+    means = scores.groupby("system")[["rouge1", "rouge2", "rougeLsum"]].mean().drop("reference")
+    published = [0.40, 0.18, 0.366]  # on all of CNN/DailyMail; CNN's articles alone get less
+    assert (means.loc["lead-3"] / published).between(0.6, 1).all()
+    assert means.loc[["textrank", "lexrank"], "rouge1"].between(0.22, means.rouge1["lead-3"]).all()
+    assert (means.idxmax() == "oracle").all()

@@ -65,6 +65,13 @@ def render(view: View, queries: Queries) -> tuple[Figure, list[Any]]:
     return {"data": traces, "layout": layout}, _caption(total, unplaced, {} if look.colour == "quadrant" else legend)
 
 
+def still(view: View, queries: Queries) -> tuple[Figure, list[Any]]:
+    """The same, answering to no gesture."""
+    figure, caption = render(view, queries)
+    figure["layout"] |= {"dragmode": False, "hovermode": False}
+    return figure, caption
+
+
 def _padded(queries: Queries, column: str, share: float) -> tuple[float, float]:
     low, high, _ = queries.extent(column)
     return low - share * (high - low), high + share * (high - low)

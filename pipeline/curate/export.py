@@ -62,7 +62,14 @@ def example_outputs(store: Store, parts: Sequence[tuple[Path, Bools]]) -> list[O
 
 
 def write_outputs(store: Store, outputs: Sequence[Output], *, overwrite: bool = False) -> list[str]:
-    _check_places(store, [path for path, _ in outputs], overwrite)
+    paths = [path for path, _ in outputs]
+    if inside := [path for path in paths if path.resolve().is_relative_to(store.folder.resolve())]:
+        raise SummLensError(f"{inside[0]} is inside the store. Give another name.")
+    check_places(paths, store.manifest.input_files, overwrite=overwrite)
+    return write_all(outputs)
+
+
+def write_all(outputs: Sequence[Output]) -> list[str]:
     remarks = []
     try:
         with ExitStack() as drafts:
@@ -76,13 +83,13 @@ def write_outputs(store: Store, outputs: Sequence[Output], *, overwrite: bool = 
     return remarks
 
 
-def _check_places(store: Store, paths: list[Path], overwrite: bool) -> None:
+def check_places(paths: list[Path], input_marks: list[str], *, overwrite: bool) -> None:
     for i, path in enumerate(paths):
         if any(str(path.resolve()).casefold() == str(other.resolve()).casefold() for other in paths[:i]):
             raise SummLensError(f"{path} is named for two outputs. Give each its own file.")
-        if path.resolve().is_relative_to(store.folder.resolve()) or path.is_dir():
-            raise SummLensError(f"{path} is a folder, or is inside the store. Give another name.")
-        if path.is_file() and set(marks_of(path)) & set(store.manifest.input_files):
-            raise SummLensError(f"{path} holds this store's input, which is never overwritten. Give another name.")
+        if path.is_dir():
+            raise SummLensError(f"{path} is a folder. Give another name.")
+        if path.is_file() and set(marks_of(path)) & set(input_marks):
+            raise SummLensError(f"{path} holds the input, which is never overwritten. Give another name.")
         if path.exists() and not overwrite:
             raise SummLensError(f"{path} exists. Give another name, or add --overwrite.")

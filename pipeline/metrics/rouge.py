@@ -44,7 +44,11 @@ def f_score(hits: float, summary_size: int, reference_size: int) -> float:
 
 
 def rouge_n(summary: RougeText, reference: RougeText, n: int) -> float:
-    own, theirs = ngrams(summary.words, n), ngrams(reference.words, n)
+    return ngram_f(summary.words, reference.words, n)
+
+
+def ngram_f(summary: list[str], reference: list[str], n: int) -> float:
+    own, theirs = ngrams(summary, n), ngrams(reference, n)
     own_counts, their_counts = Counter(own), Counter(theirs)
     hits = sum([min(own_counts[gram], their_counts[gram]) for gram in own_counts.keys() & their_counts.keys()])
     return f_score(hits, len(own), len(theirs))

@@ -34,7 +34,7 @@ class Checkpoint:
 
     @cached_property
     def config_fingerprint(self) -> str:
-        return _digest([self.folder / "config.json"])[:6]
+        return _digest(sorted(self.folder.glob("*config.json")))[:6]
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -89,7 +89,7 @@ class Checkpoint:
             raise SummLensError(f"The model {self.name} cannot be loaded: {_first_line(error)}") from error
 
 
-def find_checkpoint(name: str) -> Checkpoint:
+def find_checkpoint(name: str, way_out: str = "score without a model: --preset lexical") -> Checkpoint:
     """A folder, else the local copy of a hub model, else a download."""
     if Path(name).is_dir():
         if not _is_whole(Path(name)):
@@ -110,7 +110,7 @@ def find_checkpoint(name: str) -> Checkpoint:
                 return Checkpoint(name, folder)
     raise SummLensError(
         f"The model {name} is not a folder, and could not be fetched from the Hugging Face hub: {problem}\n"
-        "Check the name and the connection, or score without a model: --preset lexical"
+        f"Check the name and the connection, or {way_out}"
     )
 
 

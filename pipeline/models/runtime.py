@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from summlens.pipeline.files import cache_folder
 from summlens.pipeline.models import gpu
+from summlens.pipeline.models.batching import Batcher
 
 Outputs = list[NDArray[np.float32]]
 Build = Callable[[], torch.nn.Module]
@@ -54,15 +55,19 @@ def padded(sequences: Sequence[Tokens]) -> NDArray[np.int64]:
 
 
 def _on_gpu(build: Build, found: gpu.Gpu, exact: bool) -> Callable[[list[Tokens]], list[Outputs]]:
-    network = gpu.moved(build(), found, torch.float32 if exact else torch.float16)
-    batcher = gpu.Batcher(found)
+    network = found.take(build(), torch.float32 if exact else torch.float16)
+    batcher = Batcher(found.batch_tokens)
 
     @torch.inference_mode()
-    def run(batch: list[Tokens]) -> list[Outputs]:
+    def run_batch(batch: list[Tokens]) -> list[Outputs]:
         outputs = network(*torch.from_numpy(padded(batch)).to(found.device))
         return list(map(list, zip(*(output.float().cpu().numpy() for output in outputs), strict=True)))
 
-    return lambda sequences: batcher.map(run, sequences, [len(sequence.ids) for sequence in sequences])
+    def run(sequences: list[Tokens]) -> list[Outputs]:
+        results = dict(batcher.run(run_batch, sequences, [len(sequence.ids) for sequence in sequences]))
+        return [results[i] for i in range(len(sequences))]
+
+    return run
 
 
 def _on_cpu(build: Build, key: str, exact: bool) -> Callable[[list[Tokens]], list[Outputs]]:

@@ -30,6 +30,7 @@ class Columns:
     system: str | None
     id: str | None
     metadata: list[str]
+    names: list[str]  # of all of them
 
     @property
     def roles(self) -> dict[str, str]:
@@ -148,7 +149,8 @@ def choose_columns(
     if not references and not (system and not outputs and not _like(free, _OUTPUT)):
         references, plain = one("reference", "--reference", plain), []
     if not how.summaries:
-        outputs = prefixed or plain + _like(free, _OUTPUT)
+        unprefixed = plain + _like(free, _OUTPUT)
+        outputs = [name for name in unprefixed if not (prefixed and name in labels)] + prefixed
     if system and beside:
         raise SummLensError(
             f"{where} has a row for each system in {system[0]}, so --summary-file cannot be added to it."
@@ -157,7 +159,7 @@ def choose_columns(
     outputs = [name for name in outputs if name not in references]
     if system and len(one("summary", "--summary", outputs)) != 1:
         raise refusal(f"no column of summaries for the systems in {system[0]}", "--summary", free)
-    if not references and not outputs:
+    if not references and not outputs and how.needs_summaries:
         raise refusal("no summary column", "--summary", [name for name in free if name not in document])
 
     by_system = {_system_of(name): name for name in outputs}
@@ -165,4 +167,4 @@ def choose_columns(
         raise refusal("two columns for one system", "--summary", outputs)
     key = id[0] if id else id_column(free, None)
     metadata = [name for name in names if name not in (*document, *references, *outputs, *system, key)]
-    return Columns(next(iter(document), None), references, by_system, next(iter(system), None), key, metadata)
+    return Columns(next(iter(document), None), references, by_system, next(iter(system), None), key, metadata, names)

@@ -13,6 +13,7 @@ class Reading:
     system_column: str | None = None
     id: str | None = None
     no_source: bool = False
+    needs_summaries: bool = True
 
     reference_files: Sequence[Path] = ()
     summary_files: Mapping[str, Path] = field(default_factory=dict)

@@ -48,7 +48,7 @@ def open_origin(given: Any, how: Reading) -> Origin:
 
     files = [path for name in names for path in _expanded(str(name))]
     name = str(files[0]) if len(files) == 1 else f"{files[0]} and {len(files) - 1} more"
-    if (how.summary_files or how.reference_files) and format_of(files[0]) not in READERS:
+    if (how.summary_files or how.reference_files or not how.needs_summaries) and format_of(files[0]) not in READERS:
         return Origin(name, aligned_sources(files, how), files)
     tables = [read_file(path, how) for path in files]
     schema = tables[0].schema if all(table.schema == tables[0].schema for table in tables) else None

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE, Example, Metadata
+from summlens.pipeline.files import marks_of
 from summlens.pipeline.reading.beside import with_side_files
 from summlens.pipeline.reading.columns import LABEL_SAMPLE, Columns, choose_columns, label_columns
 from summlens.pipeline.reading.examples import MAX_SYSTEMS, group_long_form, make_example
@@ -22,7 +23,7 @@ from summlens.pipeline.reading.records import Spool
 from summlens.pipeline.reading.repeats import Repeats
 from summlens.pipeline.reading.survey import ColumnSurvey, out_of_order
 
-_ORDER_SAMPLE = 200
+_SAMPLE = 200
 _NAME_LENGTH = 60
 
 
@@ -46,7 +47,7 @@ class Rows:
 @dataclass(frozen=True)
 class Input:
     name: str
-    files: list[Path]
+    marks: list[str]  # by which its files are known again
     schema: Any
     rows: Rows
     has_more: bool  # a limit or a sample left rows out
@@ -58,6 +59,10 @@ class Input:
 
     def __iter__(self) -> Iterator[Example]:
         return self.examples(range(len(self.sizes)))
+
+    def sample_texts(self) -> Iterator[str]:
+        for example in islice(self, _SAMPLE):
+            yield example.document or next(filter(None, example.summaries.values()), "")
 
     def examples(self, rows: range) -> Iterator[Example]:
         for example in map(self.rows.example, rows):
@@ -91,12 +96,13 @@ def read(given: Any, how: Reading) -> Input:
 
     part = f"a random {len(sizes):,}" if how.sample else f"the first {len(sizes):,}"
     notes = [f"Only {part} examples of the input were read."] * has_more
-    for system in out_of_order(list(islice(rows, _ORDER_SAMPLE)), rows.systems):
+    for system in out_of_order(list(islice(rows, _SAMPLE)), rows.systems):
         notes.append(f"The summaries of {system} overlap their examples at chance level. Are they in another order?")
     files = [*origin.files, *how.reference_files, *how.summary_files.values(), *filter(None, [how.id_file])]
     name, schema = Path(origin.name.removesuffix(".gz")).stem, origin.table and origin.table.schema
     metadata, flags = [survey.result() for survey in surveys.values()], repeats.flags(len(sizes))
-    return Input(name, files, schema, rows, has_more, sizes, digest.hexdigest()[:16], metadata, flags, notes)
+    marks = [mark for path in files if path.is_file() for mark in marks_of(path)]
+    return Input(name, marks, schema, rows, has_more, sizes, digest.hexdigest()[:16], metadata, flags, notes)
 
 
 def _choose_rows(origin: Origin, how: Reading) -> tuple[Rows, bool]:

@@ -22,6 +22,8 @@ class Repeats:
         self._seen: dict[str, array[int]] = defaultdict(lambda: array("q"))
 
     def add(self, example: Example) -> None:
+        if not self._systems:
+            return
         source = " ".join((example.document or "").lower().split())
         first = example.row * len(self._systems)
         self._seen["duplicate_id"].extend((hash(example.id), first, 0))

@@ -93,6 +93,15 @@ class Queries:
         )
         return dict(zip(_values(table, name), table["n"].to_pylist(), strict=True))
 
+    def quadrant_of(self, selection: Selection, values: dict[str, float | None]) -> str | None:
+        """For scores that are not in the store."""
+
+        def query(q: Sql) -> str:
+            own = (f"{q.value(values[name])}::DOUBLE AS {self.index.number(name)}" for name in selection.quadrant_lines)
+            return f"SELECT {q.quadrant(selection)} AS value FROM (SELECT {', '.join(own)})"
+
+        return _values(self.answer(query), "quadrant")[0]
+
     def most_frequent(
         self, selection: Selection, column: Literal["flags", "novel_name_list", "novel_phrase_list"], limit: int
     ) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer as RuleTokenizer
 
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.text.language import main_language
 from summlens.pipeline.text.text import Bools, Floats
 
 _NAME_LABELS = {"PERSON", "PER", "NORP", "FAC", "ORG", "GPE", "LOC", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW", "MISC"}
@@ -59,7 +60,15 @@ class Tokenizer:
             )
 
 
-def has_tokenizer(language: str) -> bool:
+def choose_language(given: str | None, texts: Iterable[str]) -> tuple[str, list[str]]:
+    """The language to analyse in, and what the user should be told of it."""
+    if given or (found := main_language(filter(None, texts))) == "en":
+        return given or "en", []
+    note = f"The texts were taken to be in the language {found!r}; --language sets another."
+    return found if _has_tokenizer(found) else "xx", [note]
+
+
+def _has_tokenizer(language: str) -> bool:
     try:
         spacy.util.get_lang_class(language)
     except ImportError:
@@ -68,7 +77,7 @@ def has_tokenizer(language: str) -> bool:
 
 
 def _blank(language: str) -> Language:
-    if not has_tokenizer(language):
+    if not _has_tokenizer(language):
         raise SummLensError(
             f"There is no tokenizer for the language {language!r}.\n"
             "Give a two-letter code such as --language fr, or --language xx to split any language at spaces."

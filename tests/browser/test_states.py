@@ -79,6 +79,7 @@ def test_shards_are_added_as_they_finish(serve, visit, demo, tmp_path):
         ("dark", (1440, 900), {"tab": "facets", "against": "diff"}),
         ("dark", (1280, 720), {"section": "systems"}),
         ("light", (1280, 720), {"section": "curate", "share": 70}),
+        ("dark", (1280, 720), {"section": "try", "ready": False}),
         ("light", (1440, 900), {"against": "reference", "ranges": {"lexical": [0, 0.5]}}),
     ],
 )

@@ -1,0 +1,107 @@
+// The Try a text page: the texts, what the server makes of them, and the buttons that write a summary.
+import { byId, el, storage } from "./dom.js";
+import { openExample } from "./example.js";
+import { marksOn, overlay } from "./marks.js";
+import { change, current, post, put, section, watch } from "./state.js";
+
+const FIELDS = ["source", "summary", "reference"];
+const PAUSE = 150; // milliseconds without typing
+
+export const trial = { example: null, system: "summary", onChange: () => {} };
+
+// The texts stay in this tab, never in the address. `written` is a model's last answer, with the source it was for.
+let kept = { source: "", summary: "", reference: "", before: "", written: null };
+const saved = storage("sessionStorage");
+let plot = null;
+let timer = null;
+let isScoring = false;
+let isStale = false;
+
+const box = (name) => byId(`trial-${name}`);
+
+function keep(changes) {
+  kept = { ...kept, ...changes };
+  try {
+    saved.trial = JSON.stringify(kept);
+  } catch {
+    delete saved.trial; // too large to keep, and the server will say so
+  }
+  for (const name of FIELDS) if (box(name).value !== kept[name]) box(name).value = kept[name];
+  clearTimeout(timer);
+  timer = setTimeout(score, PAUSE);
+}
+
+// Asks again for as long as the server is at work, and shows what it is doing.
+async function patiently(route, texts, status) {
+  const started = Date.now();
+  for (;;) {
+    const answer = await post(route, texts);
+    const seconds = `${Math.round((Date.now() - started) / 1000)} s`;
+    const progress = answer.waiting && [el("progress", { "aria-label": "At work" }), `${answer.waiting}… ${seconds}`];
+    status.replaceChildren(...(progress || (answer.error ? [el("span", { class: "refusal" }, answer.error)] : [])));
+    if (!answer.waiting) return answer.error ? null : answer;
+  }
+}
+
+// One request at a time: what is typed meanwhile goes into the next.
+async function score() {
+  isStale = true;
+  if (isScoring || section() !== "try") return;
+  isScoring = true;
+  while (isStale) {
+    isStale = false;
+    const { source, summary, reference, before, written } = kept;
+    const texts = { source, summary, reference, before: before === summary ? "" : before };
+    box("scoring").replaceChildren();
+    const example = source.trim() && summary.trim() ? await patiently("try/score", texts, box("scoring")) : null;
+    for (const own of example?.summaries ?? []) if (written?.source === source && written.summary === own.summary) own.attention = written.attention;
+    if (example?.differences.length) box("scoring").append(`The dataset was scored with other settings (${example.differences.join(", ")}), so this point is only roughly in its place.`);
+    trial.example = example;
+    trial.onChange();
+    mark();
+  }
+  isScoring = false;
+}
+
+async function write(headline) {
+  const buttons = [box("write"), box("headline")];
+  const [{ source, reference }, model] = [kept, box("model").value];
+  for (const button of buttons) button.disabled = true;
+  const answer = await patiently("try/write", { source, reference, model, headline }, box("writing"));
+  for (const button of buttons) button.disabled = false;
+  if (!answer || source !== kept.source) return;
+  if (answer.wasCut) box("writing").append(`The source is longer than ${model} can read, so it saw only the start.`);
+  trial.system = "summary";
+  keep({ summary: answer.summary, before: kept.summary.trim() ? kept.summary : kept.before, written: { ...answer, source } });
+}
+
+function mark() {
+  box("marks").replaceChildren(...marksOn(plot, trial.example?.summaries, "summary", { pinned: true }));
+}
+
+export function backdropDrawn({ layout }) {
+  if (!layout.meta) return;
+  plot = overlay(box("marks"), layout);
+  mark();
+}
+
+export const sendButton = el("button", { class: "chip", id: "send", "data-tip": "Edit this summary on the Try a text page", onclick: send }, "Try a correction");
+
+function send() {
+  if (!openExample.summary) return;
+  const { system, summary, reference } = openExample.summary;
+  const { document, references } = openExample.data;
+  const lines = (text) => (text ?? "").replace(/\r\n?/g, "\n"); // as a text box has them
+  Object.assign(trial, { example: null, system: "summary" });
+  keep({ source: lines(document), summary: lines(summary), before: lines(summary), reference: system === "reference" ? "" : lines(references[reference ?? 0]), written: null });
+  change([put(["section"], "try")]);
+  box("summary").focus();
+}
+
+export function startTrial() {
+  keep(JSON.parse(saved.trial ?? "{}"));
+  for (const name of FIELDS) box(name).addEventListener("input", () => keep({ [name]: box(name).value, ...(name === "source" && { before: "" }) }));
+  box("write").addEventListener("click", () => write(false));
+  box("headline").addEventListener("click", () => write(true));
+  watch(["section", "x", "y", "lines"], () => current().section === "try" && score());
+}

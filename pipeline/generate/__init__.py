@@ -1,0 +1,1 @@
+"""Making summaries: baselines, models, and a run over a whole input."""

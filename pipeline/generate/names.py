@@ -1,0 +1,50 @@
+"""What `--model` can name. Nothing heavy is imported until one is made."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.generate.summariser import Summariser
+
+if TYPE_CHECKING:
+    from summlens.pipeline.text.analyser import Analyser
+
+ORACLE = "oracle"
+BASELINES = ("lead-3", "textrank", "lexrank", ORACLE)
+SHORT_NAMES = {
+    "bart-cnndm": "facebook/bart-large-cnn",
+    "bart-xsum": "facebook/bart-large-xsum",
+    "pegasus-cnndm": "google/pegasus-cnn_dailymail",
+    "pegasus-xsum": "google/pegasus-xsum",
+    "pegasus-newsroom": "google/pegasus-newsroom",
+    "pegasus-multinews": "google/pegasus-multi_news",
+    "bart-large-cnn": "facebook/bart-large-cnn",
+    "t5-small": "google-t5/t5-small",
+}
+_LEAD = re.compile(r"lead-?([1-9][0-9]*)")
+
+
+def by_system(given: Sequence[str]) -> dict[str, str]:
+    """Each is `SYSTEM=MODEL`, or a model, whose system is then the last part of its name."""
+    models: dict[str, str] = {}
+    for text in given:
+        system, _, model = ("", "", text) if "=" not in text or Path(text).is_dir() else text.partition("=")
+        system = system.strip() or (Path(model).resolve().name if model else "")
+        if not model or system in models:
+            problem = f"Two models are called {system}" if model else "A model has no name"
+            raise SummLensError(f"{problem}. Give each its own, as in: --model short={model or 't5-small'}")
+        models[system] = model
+    return models
+
+
+def summariser_for(name: str, analyse: "Analyser") -> Summariser:
+    if (lead := _LEAD.fullmatch(name)) or name in BASELINES:
+        from summlens.pipeline.generate.baselines import Baseline
+
+        return Baseline("lead", analyse, int(lead[1])) if lead else Baseline(name, analyse)
+    from summlens.pipeline.generate.neural import Neural
+
+    way_out = f"use one that needs no download: lead-N, {', '.join(BASELINES[1:])}"
+    return Neural(name if Path(name).is_dir() else SHORT_NAMES.get(name, name), analyse, way_out)

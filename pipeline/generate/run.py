@@ -1,0 +1,122 @@
+"""Adds summaries to a whole input."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+
+from summlens.pipeline.curate.export import rows_output, write_all
+from summlens.pipeline.curate.formats import Dataset
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.example import REFERENCE, Example
+from summlens.pipeline.generate.journal import Journal, journal_beside
+from summlens.pipeline.generate.names import ORACLE, summariser_for
+from summlens.pipeline.generate.summariser import Request, Style, Summariser
+from summlens.pipeline.reading.columns import PREFIX
+from summlens.pipeline.reading.read import Input
+from summlens.pipeline.reading.records import Record, to_json
+from summlens.pipeline.text.analyser import Analyser
+
+Advance = Callable[[int], object]
+Progress = Callable[[str, int, int], AbstractContextManager[Advance]]  # from a label, the total, and how many are done
+T = TypeVar("T")
+
+_WINDOW = 256  # examples that are sorted by length together
+_SAVE_EVERY = 0.5  # seconds
+
+
+@dataclass(frozen=True)
+class Generated:
+    path: Path
+    columns: list[str]  # those that were added; none in long form, where rows are
+    cut: dict[str, int]  # by system: the sources of which only the start was read
+    missing: dict[str, int]  # by system: the examples that got no summary
+    remarks: list[str]
+
+
+def prepare(source: Input, models: dict[str, str], language: str) -> dict[str, Summariser]:
+    """Finds every model, so that a mistyped one is named before the long work."""
+    taken = {
+        *source.rows.systems,
+        REFERENCE,
+        *(name.removeprefix(PREFIX) for name in source.rows.columns.names if name.startswith(PREFIX)),
+    }
+    for system, model in models.items():
+        if system in taken:
+            raise SummLensError(f"The system {system} is there already. Give another name: --model NAME={model}")
+        if model == ORACLE and REFERENCE not in source.rows.systems:
+            raise SummLensError(f"The oracle needs references, and {source.name} has none. Name them with --reference.")
+    analyse = Analyser(language)
+    return {system: summariser_for(model, analyse) for system, model in models.items()}
+
+
+def generate(
+    source: Input, summarisers: dict[str, Summariser], style: Style, output: Path, progress: Progress
+) -> Generated:
+    """Empties `summarisers`, so that only one model is in memory at a time."""
+    settings = {system: f"{summariser.key}|{style}" for system, summariser in summarisers.items()}
+    cut, missing = Counter[str](), Counter[str]()
+    with journal_beside(output) as journal:
+        for system, own in settings.items():
+            done = sum(journal.get(own, _request(example)) is not None for example in source)
+            with progress(system, len(source.sizes), done) as advance:
+                _fill(journal, own, source, summarisers.pop(system), style, advance)
+            for written in filter(None, (journal.get(own, _request(example)) for example in source)):
+                cut[system] += written.was_cut
+                missing[system] += not written.text
+
+        def summaries(example: Example) -> dict[str, str | None]:
+            found = {system: journal.get(own, _request(example)) for system, own in settings.items()}
+            return {system: written.text if written else None for system, written in found.items()}
+
+        is_long = bool(source.rows.columns.system)
+        dataset = Dataset(lambda: _batches((_long if is_long else _wide)(source, summaries), 500), source.schema)
+        remarks = write_all([rows_output(output, dataset.batches(), dataset)])
+    columns = [] if is_long else [PREFIX + system for system in settings]
+    return Generated(output, columns, dict(cut), dict(missing), remarks)
+
+
+def _request(example: Example) -> Request:
+    return Request(example.document or "", example.references)
+
+
+def _fill(journal: Journal, settings: str, source: Input, write: Summariser, style: Style, advance: Advance) -> None:
+    waiting = (request for request in map(_request, source) if journal.get(settings, request) is None)
+    saved = time.monotonic()
+    for requests in _batches(waiting, _WINDOW):
+        for i, written in write(requests, style):
+            journal.add(settings, requests[i], written)
+            advance(1)
+            if written.attention or time.monotonic() - saved > _SAVE_EVERY:  # a model's summary is dear
+                journal.save()
+                saved = time.monotonic()
+
+
+def _wide(source: Input, summaries: Callable[[Example], dict[str, str | None]]) -> Iterator[str]:
+    for example in source:
+        added = {PREFIX + system: text for system, text in summaries(example).items()}
+        yield Record("", example.records[0]).with_values(added).text
+
+
+def _long(source: Input, summaries: Callable[[Example], dict[str, str | None]]) -> Iterator[str]:
+    """The rows as they were, then a row for each new summary, with the columns on which its example's rows agree."""
+    rows, columns = source.rows, source.rows.columns
+    numbers = sorted(chain.from_iterable(example.record_numbers for example in source))
+    yield from (rows.spool[number].text for number in numbers)
+    [summary_column], identity = columns.outputs.values(), (columns.id, columns.document, *columns.references)
+    for example in source:
+        first, *others = (json.loads(record, strict=False) for record in example.records)
+        shared = {n: v for n, v in first.items() if n in identity or (others and all(o.get(n) == v for o in others))}
+        for system, text in summaries(example).items():
+            yield to_json(shared | {columns.system: system, summary_column: text})
+
+
+def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

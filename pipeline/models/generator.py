@@ -1,0 +1,183 @@
+"""A sequence-to-sequence model or a chat model, writing."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.models import gpu
+from summlens.pipeline.models.batching import Batcher
+from summlens.pipeline.models.checkpoint import Checkpoint
+
+_USUAL_NEW_TOKENS = 256  # for a model that sets no length
+_CPU_BATCH_TOKENS = 16_384
+_SLOT = "\0"  # stands for the source while the template is filled
+_WINDOWS = ("max_encoder_position_embeddings", "max_position_embeddings", "n_positions")
+
+
+class Decoding(NamedTuple):
+    """None leaves a choice to the model."""
+
+    prompt: str | None = None  # stands before the source
+    min_tokens: int | None = None
+    max_tokens: int | None = None
+    beams: int | None = None
+    block_trigrams: bool | None = None
+
+
+class _Frame(NamedTuple):
+    opening: list[int]
+    lead: str  # split into pieces together with the source, as the model met them in training
+    closing: list[int]
+
+
+class Prompt(NamedTuple):
+    ids: list[int]
+    first: int  # where the source starts among them
+    ends: list[int]  # of the source's pieces, in characters
+    was_cut: bool
+
+
+class Output(NamedTuple):
+    text: str
+    prompt: Prompt
+    ids: list[int]
+
+
+class Generator:
+    """The weights are loaded when they are first needed."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._checkpoint, config = checkpoint, checkpoint.config
+        self._tokenizer = checkpoint.load_tokenizer()
+        self._plain = checkpoint.tokenizer()  # for the source, in which `</s>` or a role marker is only text
+        self.is_chat = not config.get("is_encoder_decoder")
+        classifies = any("Classification" in name for name in config.get("architectures") or ())
+        if classifies or (self.is_chat and not self._tokenizer.chat_template):
+            raise SummLensError(
+                f"The model {checkpoint.name} cannot write summaries: it must be a sequence-to-sequence model, "
+                "or have a chat template.\nFor example: --model bart-cnndm"
+            )
+        task = (config.get("task_specific_params") or {}).get("summarization", {})
+        self._task = dict(task) if "prefix" in task else {}  # T5 keeps its settings there
+        self._prefix = self._task.pop("prefix", config.get("prefix")) or ""
+        sizes = config.get("text_config", config)
+        window = next(filter(None, map(sizes.get, _WINDOWS)), 1024)
+        self._window: int = min(window, self._tokenizer.model_max_length)
+
+    @cached_property
+    def model(self) -> Any:
+        kind, found = "AutoModelForCausalLM" if self.is_chat else "AutoModelForSeq2SeqLM", gpu.find_gpu()
+        # T5 and PEGASUS overflow in half precision, so a GPU gets the weights as they were published.
+        return found.take(self._checkpoint.model(kind, dtype="auto")) if found else self._checkpoint.model(kind)
+
+    @cached_property
+    def _batcher(self) -> Batcher:
+        found = gpu.find_gpu()
+        return Batcher(found.batch_tokens if found else _CPU_BATCH_TOKENS)
+
+    def __call__(self, sources: Sequence[str], decoding: Decoding, seed: int) -> Iterator[tuple[int, Output]]:
+        """In batches of about one length, each output with its source's place. `seed` is for a model that samples."""
+        options = self._options(decoding)
+        frame = self._frame(decoding.prompt)
+        prompts = [self._prompt(frame, source, options["max_new_tokens"]) for source in sources]
+        sizes = [(len(prompt.ids) + options["max_new_tokens"]) * options["num_beams"] for prompt in prompts]
+        return self._batcher.run(partial(self._write, options=options, seed=seed), prompts, sizes)
+
+    def _options(self, decoding: Decoding) -> dict[str, Any]:
+        own = self._task | self.model.generation_config.to_diff_dict()
+        longest = own.get("max_new_tokens") or (0 if self.is_chat else own.get("max_length", 1) - 1)
+        longest = decoding.max_tokens or max(longest or _USUAL_NEW_TOKENS, 2 * (decoding.min_tokens or 0))
+        shortest = own.get("min_new_tokens") or max(0, own.get("min_length", 0) - 1)
+        shortest = shortest if shortest < longest else longest // 2  # or every summary would stop in mid-sentence
+        blocked = {None: own.get("no_repeat_ngram_size", 0), True: 3, False: 0}[decoding.block_trigrams]
+        return {name: own[name] for name in self._task} | {
+            "max_new_tokens": longest,
+            "min_new_tokens": shortest if decoding.min_tokens is None else decoding.min_tokens,
+            "min_length": 0,
+            "num_beams": decoding.beams or own.get("num_beams", 1),
+            "num_return_sequences": 1,
+            "no_repeat_ngram_size": blocked,
+        }
+
+    def _frame(self, prompt: str | None) -> _Frame:
+        if not self.is_chat:
+            marked = self._plain.encode("a")
+            first, last = marked.special_tokens_mask.index(0), marked.special_tokens_mask[::-1].index(0)
+            lead = self._prefix if prompt is None else f"{prompt} ".lstrip()
+            return _Frame(marked.ids[:first], lead, marked.ids[len(marked) - last :])
+        turn = [{"role": "user", "content": f"{prompt}\n\n{_SLOT}" if prompt else _SLOT}]
+        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
+        before, _, after = self._tokenizer.apply_chat_template(turn, **options).rpartition(_SLOT)
+        markers = [token.content for token in self._tokenizer.added_tokens_decoder.values() if token.special]
+        cut = max((before.rfind(marker) + len(marker) for marker in markers if marker in before), default=0)
+        encode = partial(self._tokenizer.encode, add_special_tokens=False)
+        return _Frame(encode(before[:cut]), before[cut:], encode(after))
+
+    def _prompt(self, frame: _Frame, source: str, new_tokens: int) -> Prompt:
+        text = self._plain.encode(frame.lead + source, add_special_tokens=False)
+        ends = [end - len(frame.lead) for _, end in text.offsets]
+        lead = sum(end <= 0 for end in ends)
+        room = self._window - len(frame.opening) - len(frame.closing) - new_tokens * self.is_chat
+        if room <= lead or new_tokens >= self._window:
+            raise SummLensError(
+                f"The model {self._checkpoint.name} holds {self._window:,} tokens, and the prompt or --max-tokens "
+                "takes them all."
+            )
+        ids = [*frame.opening, *text.ids[:room], *frame.closing]
+        return Prompt(ids, len(frame.opening) + lead, ends[lead:room], len(text) > room)
+
+    @torch.inference_mode()
+    def _write(self, prompts: list[Prompt], options: dict[str, Any], seed: int) -> list[Output]:
+        from transformers import NoRepeatNGramLogitsProcessor
+
+        width, pad = max(len(prompt.ids) for prompt in prompts), self._tokenizer.pad_token_id
+        pad = self._tokenizer.eos_token_id if pad is None else pad
+        ids, mask = torch.full((len(prompts), width), pad), torch.zeros((len(prompts), width), dtype=torch.long)
+        for row, prompt in enumerate(prompts):
+            place = slice(width - len(prompt.ids), width) if self.is_chat else slice(len(prompt.ids))
+            ids[row, place], mask[row, place] = torch.tensor(prompt.ids), 1
+        start = width if self.is_chat else 0
+        if self.is_chat and (size := options["no_repeat_ngram_size"]):  # or it could not quote its source
+            block: Any = NoRepeatNGramLogitsProcessor(size)
+            processors = [lambda written, scores: block(written[:, start:], scores)]
+            options = options | {"no_repeat_ngram_size": 0, "logits_processor": processors}
+        torch.manual_seed(seed)
+        device = self.model.device
+        rows = self.model.generate(ids.to(device), attention_mask=mask.to(device), pad_token_id=pad, **options)
+        written = rows[:, start:].tolist()
+        return [Output(self._text(own), prompt, own) for prompt, own in zip(prompts, written, strict=True)]
+
+    def _text(self, ids: list[int]) -> str:
+        text: str = self._tokenizer.decode(ids, skip_special_tokens=True)
+        return text.replace("<n>", "\n").strip()  # PEGASUS's line break
+
+    @torch.inference_mode()
+    def attention(self, output: Output) -> tuple[list[int], NDArray[np.float32]]:
+        """Where each written piece ends in the text, and its attention to each of the source's pieces as it was chosen.
+
+        That is the mean of the heads in the upper half of the layers; the lower ones look at little but position.
+        """
+        model, prompt = self.model, output.prompt
+        tensor = partial(torch.tensor, device=model.device)
+        if self.is_chat:  # the prompt's attention to itself would take gigabytes
+            past = model.base_model(tensor([prompt.ids[:-1]]), use_cache=True).cache
+            inputs = {"input_ids": tensor([prompt.ids[-1:] + output.ids[:-1]]), "cache": past}
+        else:
+            encoded = model.get_encoder()(tensor([prompt.ids]))
+            inputs = {"encoder_outputs": encoded, "decoder_input_ids": tensor([output.ids[:-1]])}
+        usual = model.config._attn_implementation
+        model.set_attn_implementation("eager")  # the faster kinds give no weights
+        try:
+            result = model(**inputs, output_attentions=True)
+        finally:
+            model.set_attn_implementation(usual)
+        layers = result.attentions if self.is_chat else result.cross_attentions
+        weights = torch.stack([layer[0].float().mean(0) for layer in layers[len(layers) // 2 :]]).mean(0)
+        counts = range(len(output.ids) - len(weights) + 1, len(output.ids) + 1)
+        ends = [len(self._text(output.ids[:count])) for count in counts]
+        return ends, weights[:, prompt.first : prompt.first + len(prompt.ends)].cpu().numpy()

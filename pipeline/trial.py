@@ -1,0 +1,52 @@
+"""One text, scored as a store's own examples were, or summarised. Nothing is kept on disk."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from summlens.pipeline.example import Example
+from summlens.pipeline.findings import Encoded
+from summlens.pipeline.generate.names import summariser_for
+from summlens.pipeline.generate.summariser import Request, Style, Summariser, Written
+from summlens.pipeline.presets import PRESETS
+from summlens.pipeline.scorer import Scorer, Settings
+from summlens.pipeline.store.manifest import Manifest
+from summlens.pipeline.store.tables import tabulate
+from summlens.pipeline.text.analyser import Analyser
+
+
+class Trial:
+    """Models are loaded when they are first used."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest, self._language = manifest, manifest.signature["language"]
+        self._last_source: dict[str | None, Encoded] = {}  # so that an edit costs only the summary
+        self._summarisers: dict[str, Summariser] = {}
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        preset, names = PRESETS[self._manifest.preset], self._manifest.models
+        if names:
+            preset = replace(preset, encoder=names[0], checkers=tuple(names[1 : -1 if preset.paper else None]))
+        return Scorer(Settings(preset, self._language))
+
+    def score(self, example: Example) -> list[dict[str, Any]]:
+        """For each summary, its row of `alignments` and of `scores`, in one."""
+        [found] = self.scorer([example], self._last_source)
+        self._last_source = {example.document: source.target} if (source := found[0].source) else {}
+        tables = tabulate([example], [found])
+        return [a | b for a, b in zip(tables["alignments"].to_pylist(), tables["scores"].to_pylist(), strict=True)]
+
+    def differences(self) -> list[str]:
+        """The settings in which these scores are not the store's. Its spaCy pipeline, for one, is not on record."""
+        own, theirs = self.scorer.description.signature, self._manifest.signature
+        return sorted({key for key, _ in own.items() ^ theirs.items()} - {"precision"})
+
+    def summariser(self, name: str) -> Summariser:
+        if name not in self._summarisers:
+            self._summarisers[name] = summariser_for(name, Analyser(self._language))
+        return self._summarisers[name]
+
+    def write(self, name: str, request: Request, *, headline: bool) -> Written:
+        [(_, written)] = self.summariser(name)([request], Style(headline=headline))
+        return written
