@@ -14,7 +14,7 @@ test: install browser
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy -p summlens -p benchmarks
+	$(BIN)/mypy -p summlens -p benchmarks -m docs.update
 
 install: .venv/linked-$(PACKAGED)
 

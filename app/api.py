@@ -93,7 +93,7 @@ def generate(
     overwrite: bool = False,
     **reading: Unpack[InputOptions],
 ) -> "Generated":
-    """Write the input again with a `summary:<name>` column for each model, or finish an interrupted run.
+    """Write the input again with a `summary:<name>` column for each model. Gives `path`, `cut` and `missing`.
 
     The options are those of `summlens generate`.
     """
@@ -120,6 +120,7 @@ def generate(
 
 
 def open(store: File) -> "Store":
+    """A store that was scored before. Opening it loads no model."""
     from summlens.store import Store
 
     return Store(Path(store))

@@ -50,6 +50,21 @@ _LOOPBACK = "127.0.0.1"
 _FORMATS = ".jsonl, .parquet, .csv or .xlsx"
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"summlens {version('summlens')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 @cli.command()
 def demo(port: Port = None, no_browser: NoBrowser = False, model: OfferedModels = None) -> None:
     """Open the bundled sample in the browser."""
@@ -91,10 +106,17 @@ class _SeveralModels(TyperCommand):
     """Once the input is named, `--model a b` means `--model a --model b`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        flags = {
+            name for own in self.params if getattr(own, "is_flag", False) for name in own.opts + own.secondary_opts
+        }
         spelt_out: list[str] = []
-        for word in args:
-            is_another = spelt_out[-2:-1] == ["--model"] and not word.startswith("-") and not args[0].startswith("-")
-            spelt_out += ["--model", word] if is_another else [word]
+        has_input = False
+        for before, word in zip(["", *args], args, strict=False):
+            is_value = before.startswith("-") and "=" not in before and before not in flags
+            if not is_value and not word.startswith("-"):
+                spelt_out += ["--model"] if has_input and spelt_out[-2:-1] == ["--model"] else []
+                has_input = True
+            spelt_out.append(word)
         return super().parse_args(ctx, spelt_out)
 
 

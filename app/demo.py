@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from summlens.pipeline import DATA
-from summlens.pipeline.files import cache_folder
+from summlens.pipeline.files import cache_folder, writing_cache
 
 
 def demo_store() -> Path:
@@ -13,6 +13,6 @@ def demo_store() -> Path:
     version = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(bundled.rglob("*.*")))).hexdigest()[:8]
     copy = cache_folder() / f"demo-{version}"
     if not copy.exists():
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        Path(shutil.copytree(bundled, mkdtemp(dir=copy.parent), dirs_exist_ok=True)).rename(copy)
+        with writing_cache():
+            Path(shutil.copytree(bundled, mkdtemp(dir=copy.parent), dirs_exist_ok=True)).rename(copy)
     return copy

@@ -71,7 +71,7 @@ class Store(store.Store):
         ignore_labels: bool = False,
         overwrite: bool = False,
     ) -> Filtered:
-        """Write the examples to keep, and those to drop. The options are those of `summlens filter`."""
+        """Write the examples to keep, and those to drop. Gives `kept`, `dropped`, `means` and `remarks`."""
         only = Selection(quadrants=several(quadrant), flags=several(flag), ranges=self._ranges(range))
         drops = [Selection(quadrants=several(drop_quadrant)), Selection(flags=several(drop_flag))]
         drops += [Selection(ranges={name: ends}) for name, ends in self._ranges(drop_range).items()]
@@ -134,6 +134,7 @@ class Store(store.Store):
         return pd.DataFrame(exchange.label_rows(self.queries), columns=list(exchange.COLUMNS))
 
     def export_labels(self, path: File, *, overwrite: bool = False) -> list[str]:
+        """Write those rows in the format that the name ends in. Gives any remarks on what the format changed."""
         return write_outputs(self, [exchange.labels_output(self.queries, Path(path))], overwrite=overwrite)
 
     def import_labels(self, column: str, system: str | None = None) -> int:

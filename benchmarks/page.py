@@ -168,6 +168,15 @@ def time_pages(explorer: Explorer, times: Times, has_quadrants: bool) -> None:
         times["move Curate's slider"].append(timed(explorer, "input", _CUT, sliding))
 
 
+def time_trial(explorer: Explorer, times: Times, store: Store) -> None:
+    page, example = explorer.page, store.example(2)
+    explorer.open({"section": "try"}, ready=False)
+    page.fill("#trial-source", example["document"])
+    for repeat, summary in enumerate(store.read("scores", 0)["summary"].to_pylist()[: REPEATS + 1]):
+        name = "Try a text: edit to comparison" if repeat else "Try a text: the first, which loads the models (once)"
+        times[name].append(timed(explorer, "input", _COMPARISON, partial(page.fill, "#trial-summary", summary)))
+
+
 def time_exports(store: Path, scratch: Path) -> None:
     rows = []
     for ending in WRITERS:
@@ -193,6 +202,7 @@ def main(folder: Path) -> None:
             times["`serve` to drawn page (once)"].append(1000 * (time.perf_counter() - started))
             time_million(explorer, times)
             time_pages(explorer, times, store.manifest.has_quadrants)
+            time_trial(explorer, times, store)
         with serving("serve", long_store) as url:
             time_long(explore(browser, url), times)
         print_table(

@@ -7,7 +7,7 @@ from typing import Any
 import spacy
 import torch
 from rouge_score.rouge_scorer import RougeScorer
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from summlens.pipeline.presets import ROBERTA_LARGE
 
@@ -48,6 +48,17 @@ def summvis(rows: Rows) -> float:
                 model(**tokenizer(sentences[first : first + 32], padding=True, truncation=True, return_tensors="pt"))
 
     return pace(len(rows), encode)
+
+
+def transformers_loop(rows: Rows, name: str) -> float:
+    """Writes a summary at a time, with the model's own settings."""
+    tokenizer: Any = AutoTokenizer.from_pretrained(name)
+    model = AutoModelForSeq2SeqLM.from_pretrained(name)
+    settings = dict(model.config.task_specific_params["summarization"])
+    prefix, window = settings.pop("prefix", ""), min(1024, tokenizer.model_max_length)
+    options = {"truncation": True, "max_length": window, "return_tensors": "pt"}
+    inputs = (tokenizer(prefix + row["document"], **options) for row in rows)
+    return pace(len(rows), lambda: [model.generate(**own, **settings) for own in inputs])
 
 
 def rouge_score(pairs: Sequence[tuple[str, str]], *kinds: str) -> float:

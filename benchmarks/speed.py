@@ -1,6 +1,6 @@
 """Scoring speed, as ratios to peers that are timed in the same run. Prints Markdown.
 
-    python -m benchmarks.speed DATA [xsum cnndm paper lexical rouge help]
+    python -m benchmarks.speed DATA [xsum cnndm paper lexical rouge generate help]
 
 No text occurs twice in an input. The command is timed whole, from a cold process. The API is timed in this process,
 where the libraries are imported already; each call loads its own models, and starts with empty caches.
@@ -10,6 +10,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -21,6 +22,7 @@ from benchmarks import peers
 from benchmarks.commands import seconds_of
 from benchmarks.labelled import read_documents
 from benchmarks.tables import print_table
+from summlens.pipeline.generate.names import SHORT_NAMES
 from summlens.pipeline.metrics import rouge
 from summlens.pipeline.text.analyser import Analyser
 from summlens.pipeline.text.language import stemmer
@@ -109,12 +111,24 @@ def rouge_alone(data: Path) -> Iterator[Line]:
     yield line("`--no-source`: ROUGE, METEOR and highlights", len(rows), "`rouge_score`", theirs, paces)
 
 
+def generate(data: Path) -> Iterator[Line]:
+    for name, count in {"t5-small": 32, "bart-large-cnn": 8}.items():
+        rows = last_rows(data / "plain/cnndm_llms.jsonl", count, ["document"])
+        theirs, frame = peers.transformers_loop(rows, SHORT_NAMES[name]), pd.DataFrame(rows)
+        with tempfile.TemporaryDirectory() as scratch:
+            frame.to_json(source := Path(scratch) / "in.jsonl", orient="records", lines=True)
+            command = count / seconds_of("generate", source, "-o", Path(scratch) / "cli.jsonl", "--model", name)
+            api = peers.pace(count, partial(summlens.generate, frame, Path(scratch) / "api.jsonl", name))
+        yield line(f"`generate`, `{name}`, CNN/DailyMail", count, "a transformers loop", theirs, [command, api])
+
+
 PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "xsum": xsum,
     "cnndm": cnndm,
     "paper": paper,
     "lexical": lexical,
     "rouge": rouge_alone,
+    "generate": generate,
 }
 
 

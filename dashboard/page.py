@@ -63,9 +63,7 @@ def page(store: Store, views: dict[str, dict[str, Any]], models: list[str]) -> C
 
 
 def _header(manifest: Manifest) -> Component:
-    made_with = (
-        f"{about(manifest)}. Models: {', '.join(manifest.models) or 'none'}. Signature: {manifest.signature_line}"
-    )
+    made_with = f"{about(manifest)}. Models: {manifest.models_line or 'none'}. Signature: {manifest.signature_line}"
     links = [button(title, put("section", value=name), kind=f"to-{name}") for name, title in sections.TITLES.items()]
     return html.Header(
         [

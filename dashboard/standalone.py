@@ -56,7 +56,7 @@ def report_page(queries: Queries, systems: Sequence[str]) -> str:
     body += [
         html.H2("Signature"),
         html.Code(manifest.signature_line),
-        html.P(", ".join(manifest.models), className="rule"),
+        html.P(manifest.models_line, className="rule"),
     ]
     return _page(queries, body, f"<script>{get_plotlyjs()}</script>")
 

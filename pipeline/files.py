@@ -5,9 +5,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
+from summlens.pipeline.errors import SummLensError
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "summlens"
+
+
+@contextmanager
+def writing_cache() -> Iterator[None]:
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise SummLensError(
+            f"The cache {cache_folder()} cannot be written: {error.strerror or error}. Set XDG_CACHE_HOME to another."
+        ) from error
 
 
 def marks_of(path: Path) -> list[str]:

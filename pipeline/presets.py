@@ -1,6 +1,7 @@
 """Which models a run uses."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from summlens.pipeline.errors import SummLensError
 
@@ -40,6 +41,7 @@ PRESETS = {
 
 
 def choose_models(name: str, language: str, encoder: str | None = None, checker: str | None = None) -> Preset:
+    """A model's folder gets its whole path: from anywhere else, a relative one would pass for a name on the hub."""
     if name not in PRESETS:
         raise SummLensError(f"There is no preset {name!r}. Choose one of: {', '.join(PRESETS)}.")
     preset = PRESETS[name]
@@ -51,4 +53,7 @@ def choose_models(name: str, language: str, encoder: str | None = None, checker:
         if preset.paper:
             raise SummLensError(f"--preset paper is for English, but the texts are in {language!r}. Leave it out.")
         preset = replace(preset, encoder=MULTILINGUAL_ENCODER, checkers=())
+    encoder, checker = (
+        str(Path(name).absolute()) if name and Path(name).is_dir() else name for name in (encoder, checker)
+    )
     return replace(preset, encoder=encoder or preset.encoder, checkers=(checker,) if checker else preset.checkers)

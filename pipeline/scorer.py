@@ -33,7 +33,7 @@ class Description:
 
 
 class Scorer:
-    """Safe to call from several threads. No result depends on which other examples are in a call."""
+    """Safe to call from several threads. On a CPU, no result depends on which other examples are in a call."""
 
     def __init__(self, settings: Settings) -> None:
         preset, language = settings.preset, settings.language

@@ -1,16 +1,21 @@
 """The one function that makes a shard, wherever it runs."""
 
+import logging
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import Example
+from summlens.pipeline.findings import Findings
 from summlens.pipeline.scorer import Scorer
 from summlens.pipeline.store.manifest import load_manifest
 from summlens.pipeline.store.tables import Tables, tabulate, write_shard
 
 Group = list[Example]
+
+_TRIPS = (ValueError, LookupError, ArithmeticError)
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,18 @@ def score_shard(shard: Shard, score_groups: Callable[[list[Group]], Iterable[lis
 
 
 def score_group(scorer: Scorer, group: Group) -> list[Tables]:
-    """An example whose text trips the scoring is flagged, and the run goes on. A failing machine stops the run."""
-    try:
+    """An example whose text trips the scoring is flagged, and the run goes on. Any other fault stops the run."""
+    with suppress(*_TRIPS):
         return [tabulate(group, scorer(group))]
-    except (ValueError, LookupError, ArithmeticError):
-        if len(group) > 1:
-            return [tables for example in group for tables in score_group(scorer, [example])]
-        flags = {system: ["unreadable"] for system in group[0].summaries}
-        blank = replace(group[0], document=None, summaries=dict.fromkeys(flags), references=[], flags=flags)
-        return [tabulate(group, scorer([blank]))]
+    tables, faults = [], []
+    for example in group:
+        try:
+            tables.append(tabulate([example], scorer([example])))
+        except _TRIPS as error:
+            logging.getLogger("summlens").warning("Example %s could not be scored: %r", example.id, error)
+            blanks = [Findings(name, raw, None, None, {}, ["unreadable"]) for name, raw in example.summaries.items()]
+            tables.append(tabulate([example], [blanks]))
+            faults.append(error)
+    if len(faults) == len(group) > 2:  # then the texts are not to blame
+        raise faults[0]
+    return tables

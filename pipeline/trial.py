@@ -48,5 +48,4 @@ class Trial:
         return self._summarisers[name]
 
     def write(self, name: str, request: Request, *, headline: bool) -> Written:
-        [(_, written)] = self.summariser(name)([request], Style(headline=headline))
-        return written
+        return next(self.summariser(name)([request], Style(headline=headline)))[0]

@@ -88,4 +88,6 @@ def test_a_text_that_trips_the_scoring_is_flagged_but_a_failing_machine_stops_th
     else:
         first, trapped, last = results(score(rows, preset="lexical"))
         assert (first.scores.lexical, last.scores.lexical, trapped.example["document"]) == (1, 1, "Trap.")
-        assert "unreadable" in trapped.scores.flags
+        assert list(trapped.scores.flags) == ["unreadable"]
+        with pytest.raises(fault):
+            score(rows[1:2] * 3, preset="lexical")

@@ -6,7 +6,6 @@ import sys
 import time
 from contextlib import closing, suppress
 
-import pandas as pd
 import pytest
 import torch
 from hypothesis import given
@@ -21,6 +20,7 @@ from transformers import (
 
 import summlens
 from summlens import SummLensError
+from summlens.pipeline.generate.baselines import Baseline
 from summlens.pipeline.generate.names import summariser_for
 from summlens.pipeline.generate.summariser import Request, Style
 from summlens.pipeline.metrics.overlap import ngrams
@@ -43,8 +43,7 @@ analyse = Analyser()
 
 
 def written(name, source=SOURCE, references=(), **style):
-    [(_, own)] = summariser_for(name, analyse)([Request(source, list(references))], Style(**style))
-    return own
+    return next(summariser_for(name, analyse)([Request(source, list(references))], Style(**style)))[0]
 
 
 def generated(folder, rows, model, **options):
@@ -102,16 +101,29 @@ def test_sources_alone_are_enough_and_any_format_is_ready_for_score(tmp_path, en
     assert scores[["system", "summary"]].to_numpy().tolist() == [["lead-1", "Rain fell."], ["lead-1", "Zoë won."]]
 
 
-def test_long_form_gains_rows(tmp_path):
-    frame = pd.DataFrame(
-        [[doc, model, "Text here.", "news", rating] for model, rating in (("a", 1), ("b", 2)) for doc in SENTENCES[:2]],
-        columns=["doc", "model", "summ", "topic", "rating"],
+@pytest.mark.parametrize("ending", ["jsonl", "csv", "parquet"])
+def test_long_form_gains_rows_that_borrow_no_label_and_cost_no_facet(tmp_path, ending):
+    line = '{"id": 2104.0760%d, "doc": "%s", "model": "%s", "summ": "Text here.", "topic": "news", "ok": %d}'
+    lines = [line % (i, SENTENCES[i], model, model == "a") for model in "ab" for i in (0, 1)]
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    result = summlens.generate(tmp_path / "in.jsonl", tmp_path / f"out.{ending}", "lead-1")
+    store = summlens.score(result.path, tmp_path / "store", preset="lexical")
+    assert store.scores().summary.tolist() == [text for own in SENTENCES[:2] for text in ("Text here.",) * 2 + (own,)]
+    assert store.example(0)["metadata"] == {"topic": "news", "ok": None}
+    assert [store.import_labels("ok", system) for system in ("a", "b", "lead-1")] == [2, 2, 0]
+    assert store.labelled().faithful.tolist() == [True, False] * 2
+
+
+def test_summaries_outlive_a_failed_export_and_another_run(tmp_path, monkeypatch):
+    path = write_jsonl(tmp_path / "in.jsonl", [{"document": SOURCE * 200}])
+    with pytest.raises(SummLensError, match="a cell holds 32,767"):
+        summlens.generate(path, tmp_path / "out.xlsx", "lead-1")
+    summlens.generate(path, tmp_path / "out.csv", "lead-2")
+    monkeypatch.delattr(Baseline, "_write")
+    assert (
+        read_jsonl(summlens.generate(path, tmp_path / "out.jsonl", "lead-1").path)[0]["summary:lead-1"] == SENTENCES[0]
     )
-    result = summlens.generate(frame, tmp_path / "out.jsonl", "lead-1")
-    added = [{"doc": doc, "topic": "news", "model": "lead-1", "summ": doc} for doc in SENTENCES[:2]]
-    assert read_jsonl(result.path) == frame.to_dict("records") + added
-    manifest = summlens.score(result.path, tmp_path / "store", preset="lexical").manifest
-    assert (manifest.examples, manifest.systems) == (2, ["a", "b", "lead-1"])
+    assert not list(tmp_path.glob("*partial"))
 
 
 @pytest.mark.parametrize(
@@ -151,9 +163,9 @@ def test_t5_writes_in_a_batch_what_transformers_writes_with_its_own_settings(tmp
 
 def test_a_killed_run_goes_on_from_its_last_summary(tmp_path):
     path = write_jsonl(tmp_path / "in.jsonl", demo_rows()[:30])
-    command = [sys.executable, "-m", "summlens", "generate", path, "-o", tmp_path / "out.jsonl"]
+    command = [sys.executable, "-m", "summlens", "generate", "-o", tmp_path / "out.jsonl", path]
     command += ["--model", "lead-1", "t5=t5-small", "--max-tokens", "12"]
-    journal, run = tmp_path / "out.jsonl.summlens-partial", subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    journal, run = tmp_path / "out.summlens-partial", subprocess.Popen(command, stderr=subprocess.DEVNULL)
 
     def kept():
         with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{journal}?mode=ro", uri=True)) as database:
@@ -196,9 +208,23 @@ def test_a_chat_model_writes_in_a_batch_what_it_writes_alone(chat_folder, tmp_pa
         assert row["summary:chat"] == tokenizer.decode(ids[inputs["input_ids"].shape[1] :]).strip()
 
 
+def test_a_model_that_samples_draws_the_same_in_any_company(chat_folder, tmp_path):
+    for path in chat_folder.iterdir():
+        (tmp_path / path.name).symlink_to(path)
+    (tmp_path / "generation_config.json").unlink()
+    (tmp_path / "generation_config.json").write_text('{"do_sample": true, "max_new_tokens": 8}')
+    generator, state = Generator(find_checkpoint(str(tmp_path))), torch.get_rng_state()
+
+    def first(sources, seed):
+        return next(batch[0].text for batch in generator(sources, Decoding(), seed) if 0 in batch)
+
+    assert first([SOURCE], 0) == first([SOURCE, SOURCE * 2], 0) != first([SOURCE], 1)
+    assert torch.equal(state, torch.get_rng_state())
+
+
 def test_a_chat_model_reads_a_marker_as_text_and_keeps_room_to_answer(chat_folder):
     generator = Generator(find_checkpoint(str(chat_folder)))
-    [(_, output)] = generator(["Stop <|endoftext|> here. " * 300], Decoding(max_tokens=4), 0)
+    output = next(generator(["Stop <|endoftext|> here. " * 300], Decoding(max_tokens=4), 0))[0]
     assert output.prompt.ids.count(50256) == 1
     assert (output.prompt.was_cut, len(output.prompt.ids)) == (True, 1024 - 4)
 
@@ -206,7 +232,7 @@ def test_a_chat_model_reads_a_marker_as_text_and_keeps_room_to_answer(chat_folde
 def test_blocking_trigrams_does_not_stop_a_chat_model_from_quoting(chat_folder):
     generator = Generator(find_checkpoint(str(chat_folder)))
     decoding = Decoding(min_tokens=16, max_tokens=16, block_trigrams=True)
-    [(_, output)] = generator(["Answer: the red fox ran home\n" * 8], decoding, 0)
+    output = next(generator(["Answer: the red fox ran home\n" * 8], decoding, 0))[0]
     assert output.text.startswith("the red fox ran home")
     ends, weights = generator.attention(output)
     assert (ends[:3], weights.shape) == ([3, 7, 11], (16, len(output.prompt.ends)))
@@ -223,7 +249,7 @@ def test_pegasus_as_it_was_published_loads_with_its_settings(tmp_path):
     settings = json.loads((tmp_path / "config.json").read_text()) | {"min_length": 7, "max_length": 7, "num_beams": 2}
     (tmp_path / "config.json").write_text(json.dumps(settings))
     (tmp_path / "spiece.model").symlink_to(find_checkpoint(T5).folder / "spiece.model")
-    [(_, output)] = Generator(find_checkpoint(str(tmp_path)))([SOURCE * 2], Decoding(), 0)
+    output = next(Generator(find_checkpoint(str(tmp_path)))([SOURCE * 2], Decoding(), 0))[0]
     assert (len(output.prompt.ids), output.prompt.was_cut, len(output.ids)) == (64, True, 7)
     assert len(set(output.prompt.ids)) > 20
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file, save_file
 
 from summlens import SummLensError
 from summlens.pipeline.models import gpu
@@ -8,7 +9,7 @@ from summlens.pipeline.models.checker import Checker, CheckerNetwork, pair_token
 from summlens.pipeline.models.checkpoint import find_checkpoint
 from summlens.pipeline.models.encoder import Encoder
 from summlens.pipeline.models.runtime import Runtime, Tokens, padded
-from summlens.pipeline.presets import CHECKER, ENCODER
+from summlens.pipeline.presets import CHECKER, ENCODER, choose_models
 from summlens.pipeline.support.calibration import adapter_for
 from tests.stores import demo_rows, scored
 
@@ -101,3 +102,26 @@ def test_a_model_without_its_vocabulary_is_refused(tmp_path):
         (tmp_path / name).symlink_to(find_checkpoint(ENCODER).folder / name)
     with pytest.raises(SummLensError, match="a tokenizer's files"):
         find_checkpoint(str(tmp_path))
+
+
+@pytest.mark.parametrize(("damage", "message"), [("renamed", r"lacks \d+ of its weights"), ("cut", "cannot be loaded")])
+def test_damaged_weights_are_never_made_up(tmp_path, damage, message):
+    folder = find_checkpoint(ENCODER).folder
+    for source in {*folder.glob("*.json"), *folder.glob("*.txt")}:
+        (tmp_path / source.name).symlink_to(source)
+    if damage == "cut":
+        (tmp_path / "model.safetensors").write_bytes((folder / "model.safetensors").read_bytes()[:50_000])
+    else:
+        weights = load_file(folder / "model.safetensors")
+        save_file({f"module.{name}": own for name, own in weights.items()}, tmp_path / "model.safetensors")
+    with pytest.raises(SummLensError, match=message):
+        Encoder(find_checkpoint(str(tmp_path)))
+
+
+def test_a_folder_that_is_gone_is_not_looked_for_on_the_hub(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "acme" / "encoder").mkdir(parents=True)
+    name = choose_models("default", "en", "acme/encoder").encoder
+    (tmp_path / "acme" / "encoder").rmdir()
+    with pytest.raises(SummLensError, match="There is no model folder"):
+        find_checkpoint(name)

@@ -76,3 +76,12 @@ def test_threads_give_what_forked_workers_give(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(local, "_can_fork", lambda: False)
     threaded = scored(tmp_path_factory.mktemp("threaded"), demo_rows()[:6]).scores()
     pd.testing.assert_frame_equal(threaded, forked, check_exact=True)
+
+
+def test_rescore_redoes_a_finished_store_but_resumes_an_unfinished_one(tmp_path):
+    def written_at(**options):
+        return shard_path(scored(tmp_path, demo_rows() * 4, preset="lexical", **options).folder, "scores", 0).stat()
+
+    first = written_at()
+    shard_path(tmp_path / "store", "scores", 1).unlink()
+    assert written_at(rescore=True).st_mtime_ns == first.st_mtime_ns < written_at(rescore=True).st_mtime_ns

@@ -114,3 +114,8 @@ def test_tokens_and_offsets_are_spacys(chunks):
         expected = [token.text for chunk in text.prose.split() for token in _ENGLISH(chunk)]
         assert list(text.tokens) == expected
         assert [text.prose[a:b] for a, b in zip(text.starts, text.ends, strict=True)] == expected
+
+
+@pytest.mark.parametrize("raw", ["The victim was aged\n45. He lived alone.", "It runs on .NET at a .gov address."])
+def test_ordinary_text_is_not_taken_for_markup(raw):
+    assert analyse(raw).prose == raw

@@ -10,6 +10,8 @@ from summlens.pipeline.curate.export import Output, rows_output
 from summlens.pipeline.curate.formats import Dataset
 from summlens.pipeline.curate.labels import Label
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.reading.examples import system_of
+from summlens.pipeline.reading.records import Record
 from summlens.pipeline.store.queries import Queries
 
 COLUMNS = ("row", "id", "system", *Label.model_fields)
@@ -43,7 +45,7 @@ def import_column(queries: Queries, column: str, system: str) -> int:
         raise SummLensError(f"The input has no further column {column!r}. It has: {', '.join(names) or 'none'}.")
     known, scores = labels_by_row(queries, system), queries.by_row(system, ["id", "fingerprint"])
     changes = []
-    for row, cell in enumerate(_cells(queries, column)):
+    for row, cell in enumerate(_cells(queries, column, system)):
         if not (word := (cell or "").strip().lower()):
             continue
         if word not in _MEANINGS:
@@ -60,8 +62,12 @@ def import_column(queries: Queries, column: str, system: str) -> int:
     return len(changes)
 
 
-def _cells(queries: Queries, column: str) -> Iterator[str | None]:
+def _cells(queries: Queries, column: str, system: str) -> Iterator[str | None]:
+    """In long form, from the system's own row."""
     store = queries.index.store
+    system_column = store.manifest.columns.get("system")
     for shard in range(len(store.manifest.shards)):
-        for metadata in store.read("examples", shard, columns=["metadata"])["metadata"].to_pylist():
-            yield dict(metadata)[column]
+        for records in store.read("examples", shard, columns=["records"])["records"].to_pylist():
+            rows = (Record("", record).values() for record in records)
+            own = next((row for row in rows if not system_column or system_of(row, system_column) == system), {})
+            yield None if own.get(column) is None else str(own[column])

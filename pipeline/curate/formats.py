@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.reading.records import AS_TYPED
 
 Batches = Iterable[list[str]]
 
@@ -27,18 +28,6 @@ _RESTORED = (  # the types that a JSON record does not show
 )
 _SPELT_OUT = re.compile(r"(?:^|: )(?:time|date|duration|decimal|\w*binary)\w*(?![\w:])")
 _DECODER = json.JSONDecoder(strict=False)
-
-
-class _Number(str):
-    """As it was typed."""
-
-
-_AS_TYPED = json.JSONDecoder(
-    parse_int=_Number,
-    parse_float=_Number,
-    parse_constant=lambda name: None if name == "NaN" else _Number(name),
-    strict=False,
-)
 
 
 @dataclass(frozen=True)
@@ -122,7 +111,7 @@ def _cells(batches: Batches, names: list[str]) -> Iterator[list[str | None]]:
     yield list(names)
     for batch in batches:
         for record in batch:
-            row = _AS_TYPED.decode(record)
+            row = AS_TYPED.decode(record)
             nested = {name for name, value in row.items() if not isinstance(value, str | None)}
             if nested:
                 row |= {n: json.dumps(v, ensure_ascii=False) for n, v in _DECODER.decode(record).items() if n in nested}

@@ -34,6 +34,10 @@ class Cluster:
         with self._client() as client:
             executor = client.get_executor(pure=False)
 
+            def at_once() -> int:
+                with self._failing_clearly():
+                    return 2 + int(sum(client.nthreads().values()))
+
             def work(shards: Iterable[Shard], advance: Advance) -> None:
                 def submit(shard: Shard) -> Future[None]:
                     # In a partial, Dask does not look through the examples for tasks of its own.
@@ -42,7 +46,7 @@ class Cluster:
                     future.add_done_callback(lambda done: done.cancelled() or done.exception() or advance(size))
                     return future
 
-                run_all(submit, shards, lambda: 2 + sum(client.nthreads().values()))
+                run_all(submit, shards, at_once)
 
             yield work
 
@@ -53,12 +57,17 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise SummLensError('--scheduler needs Dask. In the SummLens folder, run: pip install ".[dask]"') from None
+        with (
+            self._failing_clearly(),
+            dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}),  # a task holds its texts
+            Client(self._address, timeout=10, set_as_default=False) as client,
+        ):
+            yield client
+
+    @contextmanager
+    def _failing_clearly(self) -> Iterator[None]:
         try:
-            with (
-                dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}),  # a task holds its texts
-                Client(self._address, timeout=10, set_as_default=False) as client,
-            ):
-                yield client
+            yield
         except SummLensError:
             raise
         except Exception as error:  # a cluster fails in the ways of whatever is under it

@@ -18,14 +18,14 @@ _LEXRANK_THRESHOLD = 0.1
 class Baseline:
     def __init__(self, method: str, analyse: Analyser, sentences: int | None = None) -> None:
         self._method, self._analyse, self._sentences = method, analyse, sentences
-        self.key = f"{method}-{sentences}"
+        self.key = f"{method}-{sentences}-{analyse.language}"
 
     def load(self) -> None:
         pass
 
-    def __call__(self, requests: Sequence[Request], style: Style) -> Iterator[tuple[int, Written]]:
+    def __call__(self, requests: Sequence[Request], style: Style) -> Iterator[dict[int, Written]]:
         count = 1 if style.headline else self._sentences or style.sentences
-        return enumerate(self._write(request, count) for request in requests)
+        yield {i: self._write(request, count) for i, request in enumerate(requests)}
 
     def _write(self, request: Request, count: int | None) -> Written:
         if not (source := self._analyse(request.source)):

@@ -2,8 +2,8 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from summlens.pipeline.errors import SummLensError
@@ -22,28 +22,33 @@ class Journal:
         found = self._database.execute(query, [_key(settings, request)]).fetchone()
         return Written(found[0], bool(found[1])) if found else None
 
-    def add(self, settings: str, request: Request, written: Written) -> None:
-        row = _key(settings, request), written.text, written.was_cut
-        self._database.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", row)
+    def add(self, settings: str, batch: Iterable[tuple[Request, Written]]) -> None:
+        rows = [(_key(settings, request), written.text, written.was_cut) for request, written in batch]
+        with self._database:
+            self._database.executemany("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", rows)
 
-    def save(self) -> None:
-        self._database.commit()
+    def forget(self, settings: str, requests: Iterable[Request]) -> None:
+        with self._database:
+            keys = ([_key(settings, request)] for request in requests)
+            self._database.executemany("DELETE FROM summaries WHERE key = ?", keys)
 
 
 @contextmanager
 def journal_beside(output: Path) -> Iterator[Journal]:
-    """It is removed when the block ends well."""
-    path = output.with_name(f"{output.name}.summlens-partial")
-    try:
+    """One serves every format of a name. It is removed once it is empty, so another run's summaries stay."""
+    path = output.with_suffix(".summlens-partial")
+    with suppress(OSError):  # SQLite says so too
         path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path)) as database:
+    try:
+        with closing(sqlite3.connect(path, timeout=30)) as database:
             try:
                 yield Journal(database)
             finally:
-                database.commit()
-        path.unlink(missing_ok=True)
-    except (sqlite3.Error, OSError) as error:
-        raise SummLensError(f"{path} holds the finished summaries, and cannot be used: {error}.") from error
+                if not database.execute("SELECT 1 FROM summaries LIMIT 1").fetchall():
+                    database.close()
+                    path.unlink(missing_ok=True)
+    except sqlite3.Error as error:
+        raise SummLensError(f"Summaries cannot be kept in {path}: {error}.") from error
 
 
 def _key(settings: str, request: Request) -> bytes:

@@ -23,12 +23,12 @@ class Neural:
     def __init__(self, name: str, analyse: Analyser, way_out: str) -> None:
         checkpoint = find_checkpoint(name, way_out)
         self._generator, self._analyse = Generator(checkpoint), analyse
-        self.key = f"{checkpoint.fingerprint}-{checkpoint.config_fingerprint}"
+        self.key = f"{checkpoint.fingerprint}-{checkpoint.config_fingerprint}-{analyse.language}"
 
     def load(self) -> None:
         _ = self._generator.model
 
-    def __call__(self, requests: Sequence[Request], style: Style) -> Iterator[tuple[int, Written]]:
+    def __call__(self, requests: Sequence[Request], style: Style) -> Iterator[dict[int, Written]]:
         decoding = Decoding(style.prompt, style.min_tokens, style.max_tokens, style.beams, style.block_trigrams)
         if self._generator.is_chat and style.prompt is None:
             decoding = decoding._replace(prompt=_ASK_HEADLINE if style.headline else _ASK_SUMMARY)
@@ -36,13 +36,16 @@ class Neural:
             decoding = decoding._replace(
                 min_tokens=style.min_tokens or 0, max_tokens=style.max_tokens or _HEADLINE_TOKENS
             )
-        has_words = [any(map(str.isalnum, request.source)) for request in requests]
-        yield from ((i, Written(None)) for i, has_word in enumerate(has_words) if not has_word)
-        places = [i for i, has_word in enumerate(has_words) if has_word]
-        for i, output in self._generator([requests[place].source for place in places], decoding, style.seed):
-            text = self._first_sentence(output.text) if style.headline else output.text
-            attention = partial(self._attention, requests[places[i]].source, text, output)
-            yield places[i], Written(text, output.prompt.was_cut, attention)
+        places = [i for i, request in enumerate(requests) if any(map(str.isalnum, request.source))]
+        if empty := set(range(len(requests))) - set(places):
+            yield dict.fromkeys(empty, Written(None))
+        sources = [requests[place].source for place in places]
+        for batch in self._generator(sources, decoding, style.seed):
+            yield {places[i]: self._written(sources[i], output, style) for i, output in batch.items()}
+
+    def _written(self, source: str, output: Output, style: Style) -> Written:
+        text = self._first_sentence(output.text) if style.headline else output.text
+        return Written(text, output.prompt.was_cut, partial(self._attention, source, text, output))
 
     def _first_sentence(self, raw: str) -> str:
         """Few summarisers were taught headlines."""

@@ -1,7 +1,5 @@
 """Adds summaries to a whole input."""
 
-import json
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
@@ -14,20 +12,19 @@ from summlens.pipeline.curate.export import rows_output, write_all
 from summlens.pipeline.curate.formats import Dataset
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE, Example
+from summlens.pipeline.executors.executor import Advance
 from summlens.pipeline.generate.journal import Journal, journal_beside
 from summlens.pipeline.generate.names import ORACLE, summariser_for
 from summlens.pipeline.generate.summariser import Request, Style, Summariser
 from summlens.pipeline.reading.columns import PREFIX
 from summlens.pipeline.reading.read import Input
-from summlens.pipeline.reading.records import Record, to_json
+from summlens.pipeline.reading.records import Record
 from summlens.pipeline.text.analyser import Analyser
 
-Advance = Callable[[int], object]
 Progress = Callable[[str, int, int], AbstractContextManager[Advance]]  # from a label, the total, and how many are done
 T = TypeVar("T")
 
 _WINDOW = 256  # examples that are sorted by length together
-_SAVE_EVERY = 0.5  # seconds
 
 
 @dataclass(frozen=True)
@@ -77,6 +74,8 @@ def generate(
         is_long = bool(source.rows.columns.system)
         dataset = Dataset(lambda: _batches((_long if is_long else _wide)(source, summaries), 500), source.schema)
         remarks = write_all([rows_output(output, dataset.batches(), dataset)])
+        for own in settings.values():
+            journal.forget(own, map(_request, source))
     columns = [] if is_long else [PREFIX + system for system in settings]
     return Generated(output, columns, dict(cut), dict(missing), remarks)
 
@@ -87,14 +86,10 @@ def _request(example: Example) -> Request:
 
 def _fill(journal: Journal, settings: str, source: Input, write: Summariser, style: Style, advance: Advance) -> None:
     waiting = (request for request in map(_request, source) if journal.get(settings, request) is None)
-    saved = time.monotonic()
     for requests in _batches(waiting, _WINDOW):
-        for i, written in write(requests, style):
-            journal.add(settings, requests[i], written)
-            advance(1)
-            if written.attention or time.monotonic() - saved > _SAVE_EVERY:  # a model's summary is dear
-                journal.save()
-                saved = time.monotonic()
+        for batch in write(requests, style):
+            journal.add(settings, [(requests[i], written) for i, written in batch.items()])
+            advance(len(batch))
 
 
 def _wide(source: Input, summaries: Callable[[Example], dict[str, str | None]]) -> Iterator[str]:
@@ -104,16 +99,15 @@ def _wide(source: Input, summaries: Callable[[Example], dict[str, str | None]]) 
 
 
 def _long(source: Input, summaries: Callable[[Example], dict[str, str | None]]) -> Iterator[str]:
-    """The rows as they were, then a row for each new summary, with the columns on which its example's rows agree."""
+    """The rows as they were, then a row for each new summary. It has no other column: one may judge a summary."""
     rows, columns = source.rows, source.rows.columns
     numbers = sorted(chain.from_iterable(example.record_numbers for example in source))
     yield from (rows.spool[number].text for number in numbers)
-    [summary_column], identity = columns.outputs.values(), (columns.id, columns.document, *columns.references)
+    [summary_column] = columns.outputs.values()
     for example in source:
-        first, *others = (json.loads(record, strict=False) for record in example.records)
-        shared = {n: v for n, v in first.items() if n in identity or (others and all(o.get(n) == v for o in others))}
+        identity = Record("", example.records[0]).only({columns.id, columns.document, *columns.references})
         for system, text in summaries(example).items():
-            yield to_json(shared | {columns.system: system, summary_column: text})
+            yield identity.with_values({str(columns.system): system, summary_column: text}).text
 
 
 def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

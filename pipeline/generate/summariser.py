@@ -46,5 +46,5 @@ class Summariser(Protocol):
     def load(self) -> None:
         """Does now what the first call would have to."""
 
-    def __call__(self, requests: Sequence[Request], style: Style) -> Iterator[tuple[int, Written]]:
-        """In any order, each with its request's place."""
+    def __call__(self, requests: Sequence[Request], style: Style) -> Iterator[dict[int, Written]]:
+        """A batch at a time, by the requests' places."""

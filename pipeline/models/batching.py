@@ -1,7 +1,7 @@
 """Padded batches for torch."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 from summlens.pipeline.models.gpu import is_out_of_memory, too_small
@@ -13,18 +13,17 @@ R = TypeVar("R")
 class Batcher:
     """Fills batches up to so many tokens, and halves that for good each time that a GPU runs out of memory."""
 
-    def __init__(self, tokens: int) -> None:
-        self._tokens = tokens
-        self._lock = threading.Lock()  # a batch is sized for all the memory
+    def __init__(self, tokens: int, turn: AbstractContextManager[object]) -> None:
+        self._tokens, self._turn = tokens, turn
 
-    def run(self, work: Callable[[list[T]], list[R]], items: Sequence[T], sizes: list[int]) -> Iterator[tuple[int, R]]:
-        """`work` gets items of about one size. Each result comes with its item's place."""
+    def run(self, work: Callable[[list[T]], list[R]], items: Sequence[T], sizes: list[int]) -> Iterator[dict[int, R]]:
+        """`work` gets items of about one size. A batch's results come by their items' places."""
         waiting = sorted(range(len(items)), key=sizes.__getitem__, reverse=True)
         while waiting:
             width = sizes[waiting[0]]
             batch = [i for i in waiting[: max(1, self._tokens // width)] if 2 * sizes[i] + 16 >= width]
             try:
-                with self._lock:
+                with self._turn:
                     results = work([items[i] for i in batch])
             except RuntimeError as error:
                 if not is_out_of_memory(error):
@@ -34,4 +33,4 @@ class Batcher:
                 self._tokens = len(batch) * width // 2
             else:
                 del waiting[: len(batch)]
-                yield from zip(batch, results, strict=True)
+                yield dict(zip(batch, results, strict=True))

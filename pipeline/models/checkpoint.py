@@ -11,11 +11,12 @@ from typing import Any
 
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from safetensors import SafetensorError
 from tokenizers import Tokenizer, normalizers
 from tokenizers.models import Unigram
 
 from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.files import cache_folder, written_whole
+from summlens.pipeline.files import cache_folder, writing_cache, written_whole
 
 MAX_TOKENS = 512
 _SIDE_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
@@ -34,7 +35,7 @@ class Checkpoint:
 
     @cached_property
     def config_fingerprint(self) -> str:
-        return _digest(sorted(self.folder.glob("*config.json")))[:6]
+        return _digest(sorted([*self.folder.glob("*config.json"), *self.folder.glob("*.jinja")]))[:6]
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -56,7 +57,7 @@ class Checkpoint:
         files = sorted(path for pattern in _SIDE_FILES for path in self.folder.glob(pattern))
         path = cache_folder() / f"tokenizer-{_digest(files, str(options), version('transformers'))}.json"
         if not path.exists():
-            with written_whole(path) as draft:
+            with writing_cache(), written_whole(path) as draft:
                 self.load_tokenizer(**options).backend_tokenizer.save(str(draft), pretty=False)
         tokenizer = Tokenizer.from_file(str(path))
         tokenizer.no_padding()
@@ -76,7 +77,11 @@ class Checkpoint:
 
     def model(self, kind: str, **options: Any) -> Any:
         """`kind` names one of transformers' Auto classes."""
-        return self._load(kind, **{"dtype": "float32", **options}, weights_only=True).eval()
+        model, report = self._load(kind, **{"dtype": "float32", **options}, weights_only=True, output_loading_info=True)
+        # transformers would fill them with random numbers. An encoder's pooler is never used.
+        if missing := [key for key in report["missing_keys"] if kind != "AutoModel" or not key.startswith("pooler.")]:
+            raise SummLensError(f"The model {self.name} lacks {len(missing)} of its weights, such as {min(missing)}.")
+        return model.eval()
 
     def _load(self, kind: str, **options: Any) -> Any:
         import transformers
@@ -85,7 +90,7 @@ class Checkpoint:
         transformers.logging.disable_progress_bar()
         try:
             return getattr(transformers, kind).from_pretrained(self.folder, trust_remote_code=False, **options)
-        except (OSError, ValueError, UnpicklingError) as error:
+        except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
             raise SummLensError(f"The model {self.name} cannot be loaded: {_first_line(error)}") from error
 
 
@@ -95,6 +100,8 @@ def find_checkpoint(name: str, way_out: str = "score without a model: --preset l
         if not _is_whole(Path(name)):
             raise SummLensError(f"The model folder {name} needs weights, a config.json and a tokenizer's files.")
         return Checkpoint(name, Path(name))
+    if Path(name).is_absolute():
+        raise SummLensError(f"There is no model folder {name}.")
     problem = "it lacks weights or a tokenizer for transformers"
     for local_only in (True, False):
         for weights in _WEIGHTS:

@@ -10,10 +10,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.models.checkpoint import Checkpoint
 from summlens.pipeline.models.runtime import Runtime, Tokens
 
 Vectors = NDArray[np.float32]
+
+_EXAMPLE = "FacebookAI/roberta-base"
 
 
 class WordVectors(NamedTuple):
@@ -40,6 +43,8 @@ class Encoder:
     """Every vector that it returns has unit length."""
 
     def __init__(self, checkpoint: Checkpoint, *, layers: int | None = None, exact: bool = False) -> None:
+        if checkpoint.config.get("is_encoder_decoder"):
+            raise SummLensError(f"The model {checkpoint.name} is no encoder. For example: --encoder {_EXAMPLE}")
         self._tokenizer = checkpoint.tokenizer(add_prefix_space=False)
         is_byte_level = type(self._tokenizer.pre_tokenizer).__name__ == "ByteLevel"
         self._space = " " if is_byte_level else ""  # such a vocabulary spells the space into the word

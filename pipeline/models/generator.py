@@ -1,12 +1,15 @@
 """A sequence-to-sequence model or a chat model, writing."""
 
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from transformers import DynamicCache, EncoderDecoderCache, NoRepeatNGramLogitsProcessor
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.models import gpu
@@ -48,6 +51,13 @@ class Output(NamedTuple):
     ids: list[int]
 
 
+class _BeamCache(EncoderDecoderCache):
+    """The beams of one source all hold the same keys for it. Copying those at every step is half of a beam search."""
+
+    def reorder_cache(self, beam_idx: Any) -> None:
+        self.self_attention_cache.reorder_cache(beam_idx)
+
+
 class Generator:
     """The weights are loaded when they are first needed."""
 
@@ -78,20 +88,23 @@ class Generator:
     @cached_property
     def _batcher(self) -> Batcher:
         found = gpu.find_gpu()
-        return Batcher(found.batch_tokens if found else _CPU_BATCH_TOKENS)
+        return Batcher(found.batch_tokens, gpu.TURN) if found else Batcher(_CPU_BATCH_TOKENS, nullcontext())
 
-    def __call__(self, sources: Sequence[str], decoding: Decoding, seed: int) -> Iterator[tuple[int, Output]]:
-        """In batches of about one length, each output with its source's place. `seed` is for a model that samples."""
+    def __call__(self, sources: Sequence[str], decoding: Decoding, seed: int) -> Iterator[dict[int, Output]]:
+        """In batches of about one length, by the sources' places. `seed` is for a model that samples."""
         options = self._options(decoding)
         frame = self._frame(decoding.prompt)
         prompts = [self._prompt(frame, source, options["max_new_tokens"]) for source in sources]
         sizes = [(len(prompt.ids) + options["max_new_tokens"]) * options["num_beams"] for prompt in prompts]
+        if options["do_sample"]:  # each alone, so that its draws are the same in any company and after a resume
+            sizes = [sys.maxsize] * len(prompts)
         return self._batcher.run(partial(self._write, options=options, seed=seed), prompts, sizes)
 
     def _options(self, decoding: Decoding) -> dict[str, Any]:
         own = self._task | self.model.generation_config.to_diff_dict()
         longest = own.get("max_new_tokens") or (0 if self.is_chat else own.get("max_length", 1) - 1)
-        longest = decoding.max_tokens or max(longest or _USUAL_NEW_TOKENS, 2 * (decoding.min_tokens or 0))
+        longest = min(longest or _USUAL_NEW_TOKENS, self._window // 2 if self.is_chat else self._window - 1)
+        longest = decoding.max_tokens or max(longest, (decoding.min_tokens or 0) * 5 // 4)
         shortest = own.get("min_new_tokens") or max(0, own.get("min_length", 0) - 1)
         shortest = shortest if shortest < longest else longest // 2  # or every summary would stop in mid-sentence
         blocked = {None: own.get("no_repeat_ngram_size", 0), True: 3, False: 0}[decoding.block_trigrams]
@@ -100,6 +113,7 @@ class Generator:
             "min_new_tokens": shortest if decoding.min_tokens is None else decoding.min_tokens,
             "min_length": 0,
             "num_beams": decoding.beams or own.get("num_beams", 1),
+            "do_sample": bool(own.get("do_sample")) and not decoding.beams,
             "num_return_sequences": 1,
             "no_repeat_ngram_size": blocked,
         }
@@ -125,16 +139,14 @@ class Generator:
         room = self._window - len(frame.opening) - len(frame.closing) - new_tokens * self.is_chat
         if room <= lead or new_tokens >= self._window:
             raise SummLensError(
-                f"The model {self._checkpoint.name} holds {self._window:,} tokens, and the prompt or --max-tokens "
-                "takes them all."
+                f"The model {self._checkpoint.name} holds {self._window:,} tokens, and the prompt or the length that "
+                "was asked for takes them all."
             )
         ids = [*frame.opening, *text.ids[:room], *frame.closing]
         return Prompt(ids, len(frame.opening) + lead, ends[lead:room], len(text) > room)
 
     @torch.inference_mode()
     def _write(self, prompts: list[Prompt], options: dict[str, Any], seed: int) -> list[Output]:
-        from transformers import NoRepeatNGramLogitsProcessor
-
         width, pad = max(len(prompt.ids) for prompt in prompts), self._tokenizer.pad_token_id
         pad = self._tokenizer.eos_token_id if pad is None else pad
         ids, mask = torch.full((len(prompts), width), pad), torch.zeros((len(prompts), width), dtype=torch.long)
@@ -146,9 +158,12 @@ class Generator:
             block: Any = NoRepeatNGramLogitsProcessor(size)
             processors = [lambda written, scores: block(written[:, start:], scores)]
             options = options | {"no_repeat_ngram_size": 0, "logits_processor": processors}
-        torch.manual_seed(seed)
+        if not self.is_chat and self.model.generation_config.use_cache is not False:
+            options = options | {"cache": _BeamCache(DynamicCache(), DynamicCache()), "cache_implementation": None}
         device = self.model.device
-        rows = self.model.generate(ids.to(device), attention_mask=mask.to(device), pad_token_id=pad, **options)
+        with torch.random.fork_rng(devices=[]):  # the caller's own draws go on as they would have
+            torch.manual_seed(seed)
+            rows = self.model.generate(ids.to(device), attention_mask=mask.to(device), pad_token_id=pad, **options)
         written = rows[:, start:].tolist()
         return [Output(self._text(own), prompt, own) for prompt, own in zip(prompts, written, strict=True)]
 
@@ -162,6 +177,10 @@ class Generator:
 
         That is the mean of the heads in the upper half of the layers; the lower ones look at little but position.
         """
+        with gpu.TURN:
+            return self._attention(output)
+
+    def _attention(self, output: Output) -> tuple[list[int], NDArray[np.float32]]:
         model, prompt = self.model, output.prompt
         tensor = partial(torch.tensor, device=model.device)
         if self.is_chat:  # the prompt's attention to itself would take gigabytes

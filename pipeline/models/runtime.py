@@ -11,7 +11,7 @@ import onnxruntime
 import torch
 from numpy.typing import NDArray
 
-from summlens.pipeline.files import cache_folder
+from summlens.pipeline.files import cache_folder, writing_cache
 from summlens.pipeline.models import gpu
 from summlens.pipeline.models.batching import Batcher
 
@@ -56,7 +56,7 @@ def padded(sequences: Sequence[Tokens]) -> NDArray[np.int64]:
 
 def _on_gpu(build: Build, found: gpu.Gpu, exact: bool) -> Callable[[list[Tokens]], list[Outputs]]:
     network = found.take(build(), torch.float32 if exact else torch.float16)
-    batcher = Batcher(found.batch_tokens)
+    batcher = Batcher(found.batch_tokens, gpu.TURN)
 
     @torch.inference_mode()
     def run_batch(batch: list[Tokens]) -> list[Outputs]:
@@ -64,7 +64,8 @@ def _on_gpu(build: Build, found: gpu.Gpu, exact: bool) -> Callable[[list[Tokens]
         return list(map(list, zip(*(output.float().cpu().numpy() for output in outputs), strict=True)))
 
     def run(sequences: list[Tokens]) -> list[Outputs]:
-        results = dict(batcher.run(run_batch, sequences, [len(sequence.ids) for sequence in sequences]))
+        batches = batcher.run(run_batch, sequences, [len(sequence.ids) for sequence in sequences])
+        results = {i: outputs for batch in batches for i, outputs in batch.items()}
         return [results[i] for i in range(len(sequences))]
 
     return run
@@ -99,9 +100,8 @@ def _converted(build: Build, key: str, exact: bool) -> Path:
     if not path.exists():
         from summlens.pipeline.models.convert import convert
 
-        cache_folder().mkdir(parents=True, exist_ok=True)
         example = {name: torch.full((2, 9), value) for name, value in zip(Tokens._fields, (5, 0), strict=True)}
-        with TemporaryDirectory(dir=cache_folder(), prefix=".") as scratch:
+        with writing_cache(), TemporaryDirectory(dir=cache_folder(), prefix=".") as scratch:
             (draft := Path(scratch) / "draft").mkdir()
             convert(build(), example, draft / path.name, exact=exact)
             with suppress(OSError):  # another process was quicker

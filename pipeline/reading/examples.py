@@ -20,7 +20,7 @@ def group_long_form(records: Iterable[Record], columns: Columns, column: str) ->
     latest: dict[str, int] = {}
     for i, record in enumerate(records):
         values = record.values()
-        if not (system := _system(values, column)):
+        if not (system := system_of(values, column)):
             raise SummLensError(f"{record.place} has no system in {column}.")
         if system == REFERENCE and columns.references:
             raise SummLensError(
@@ -58,7 +58,7 @@ def make_example(
 
     if columns.system:
         [column] = columns.outputs.values()
-        cells = {_system(values, columns.system): (values, column) for values in rows}
+        cells = {system_of(values, columns.system): (values, column) for values in rows}
     else:
         cells = {system: (rows[0], column) for system, column in columns.outputs.items()}
     outputs = {system: texts(values, column, MAX_SUMMARY, [system]) for system, (values, column) in cells.items()}
@@ -69,7 +69,8 @@ def make_example(
     document = _joined(texts(rows[0], columns.document, MAX_SOURCE, systems))
 
     # In long form, a column that differs between an example's systems says nothing of the example.
-    own = {name: {_cell(values.get(name)) for values in rows} for name in columns.metadata}
+    described = [values for values in rows if any(values.get(name) is not None for name in columns.metadata)]
+    own = {name: {_cell(values.get(name)) for values in described} for name in columns.metadata}
     metadata = {name: values.pop() if len(values) == 1 else None for name, values in own.items()}
     name = (_cell(rows[0].get(columns.id or "")) or "").strip() or str(numbers[0])
     flags = {system: ["unreadable"] * (system in unreadable) for system in systems}
@@ -78,7 +79,7 @@ def make_example(
     )
 
 
-def _system(values: dict[str, Any], column: str) -> str:
+def system_of(values: dict[str, Any], column: str) -> str:
     return (_cell(values.get(column)) or "").strip()
 
 

@@ -73,6 +73,8 @@ class Input:
 
 
 def read(given: Any, how: Reading) -> Input:
+    if any(count is not None and count < 1 for count in (how.limit, how.sample)):
+        raise SummLensError("--limit and --sample must be 1 or more.")
     if how.limit and how.sample:
         raise SummLensError("Give --limit for the first examples or --sample for random ones, not both.")
     origin = open_origin(given, how)

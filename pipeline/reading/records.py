@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
@@ -16,6 +16,18 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Numbers stay as they were typed, so that the id 1e5 does not become 100000.0. NaN is how pandas writes "missing".
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+
+
+class Number(str):
+    """As it was typed."""
+
+
+AS_TYPED = json.JSONDecoder(
+    parse_int=Number,
+    parse_float=Number,
+    parse_constant=lambda name: None if name == "NaN" else Number(name),
+    strict=False,
+)
 
 
 class Record(NamedTuple):
@@ -39,6 +51,11 @@ class Record(NamedTuple):
         raise SummLensError(
             f'{self.place} {problem}.\nEach must be one example, such as {{"document": "...", "summary": "..."}}'
         )
+
+    def only(self, names: Container[str]) -> "Record":
+        pairs = [(name, value) for name, value in AS_TYPED.decode(self.text).items() if name in names]
+        listed = (f"{to_json(name)}: {value if isinstance(value, Number) else to_json(value)}" for name, value in pairs)
+        return Record(self.place, f"{{{', '.join(listed)}}}")
 
     def with_values(self, more: Mapping[str, Any]) -> "Record":
         """What was there stays, character for character."""

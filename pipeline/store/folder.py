@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.store.manifest import MANIFEST, TABLES, Manifest, load_manifest
+from summlens.pipeline.store.manifest import MANIFEST, TABLES, Manifest, finished_shards, load_manifest
 
 _LOCK = ".lock"
 
@@ -28,8 +28,9 @@ def claim_folder(folder: Path, wanted: Manifest, *, rescore: bool) -> None:
     """Starts a store, or takes up an earlier run of the same input and settings. Labels are never touched."""
     with writing(folder):
         if (folder / MANIFEST).exists():
-            difference = _difference(load_manifest(folder), wanted)
-            if not difference:
+            earlier = load_manifest(folder)
+            difference = _difference(earlier, wanted)
+            if not difference and not (rescore and len(finished_shards(folder)) == len(earlier.shards)):
                 return
             if not rescore:
                 raise SummLensError(

@@ -38,6 +38,11 @@ class Manifest:
         return "|".join(f"{key}:{value}" for key, value in self.signature.items())
 
     @property
+    def models_line(self) -> str:
+        """Without the way to a folder."""
+        return ", ".join(Path(name).name if Path(name).is_absolute() else name for name in self.models)
+
+    @property
     def has_quadrants(self) -> bool:
         return "checker" in self.signature
 
