@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from summlens import api
 from summlens.options import (
@@ -25,6 +24,7 @@ from summlens.options import (
     OfferedModels,
     Overwrite,
     Port,
+    SeveralModels,
     StorePath,
     System,
     count,
@@ -102,25 +102,7 @@ def score(
         terminal.say(f"\nNext: summlens serve {shlex.quote(str(output))}")
 
 
-class _SeveralModels(TyperCommand):
-    """Once the input is named, `--model a b` means `--model a --model b`."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        flags = {
-            name for own in self.params if getattr(own, "is_flag", False) for name in own.opts + own.secondary_opts
-        }
-        spelt_out: list[str] = []
-        has_input = False
-        for before, word in zip(["", *args], args, strict=False):
-            is_value = before.startswith("-") and "=" not in before and before not in flags
-            if not is_value and not word.startswith("-"):
-                spelt_out += ["--model"] if has_input and spelt_out[-2:-1] == ["--model"] else []
-                has_input = True
-            spelt_out.append(word)
-        return super().parse_args(ctx, spelt_out)
-
-
-@cli.command(cls=_SeveralModels)
+@cli.command(cls=SeveralModels)
 @with_input_options
 def generate(
     context: typer.Context,

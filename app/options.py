@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
+from typer.core import TyperCommand
 
 from summlens.pipeline.errors import SummLensError
 
@@ -56,6 +57,24 @@ def with_input_options(command: Command) -> Command:
     shared = inspect.signature(_input_options).parameters.values()
     command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     return command
+
+
+class SeveralModels(TyperCommand):
+    """Once the input is named, `--model a b` means `--model a --model b`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        flags = {
+            name for own in self.params if getattr(own, "is_flag", False) for name in own.opts + own.secondary_opts
+        }
+        spelt_out: list[str] = []
+        has_input = False
+        for before, word in zip(["", *args], args, strict=False):
+            is_value = before.startswith("-") and "=" not in before and before not in flags
+            if not is_value and not word.startswith("-"):
+                spelt_out += ["--model"] if has_input and spelt_out[-2:-1] == ["--model"] else []
+                has_input = True
+            spelt_out.append(word)
+        return super().parse_args(ctx, spelt_out)
 
 
 def for_api(options: dict[str, Any]) -> dict[str, Any]:

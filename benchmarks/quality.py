@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import pyarrow as pa
 import typer
 from scipy.stats import kendalltau
 from sklearn.metrics import roc_auc_score
@@ -21,6 +22,7 @@ from benchmarks.tables import print_table
 from summlens.pipeline.presets import choose_models
 from summlens.pipeline.quadrants import LINE, NAMES
 from summlens.pipeline.scorer import Scorer, Settings
+from summlens.pipeline.store.tables import quadrants_of
 from summlens.pipeline.support.calibration import CALIBRATIONS, UNCALIBRATED
 from summlens.pipeline.support.signals import Values
 
@@ -134,8 +136,10 @@ def report_systems(sets: Sets) -> None:
 
 def quadrant_agreement(sets: Sets) -> dict[str, float]:
     own: Sets = {name: [] for name in NAMES}
-    for o in (o for s in sets.values() for o in s):
-        own[NAMES[(o.lexical >= LINE) + 2 * (o.semantic >= LINE)]].append(o)
+    outcomes = [o for s in sets.values() for o in s]
+    scores = pa.table({name: [getattr(o, name) for o in outcomes] for name in SCORES})
+    for outcome, name in zip(outcomes, quadrants_of(scores).to_pylist(), strict=True):
+        own[name].append(outcome)
     agreement = {name: round(1 - unfaithful(s), 2) for name, s in own.items()}
     print_table(
         ["quadrant", "n", "judged faithful"], [[n, len(own[n]), f"{agreement[n]:.0%}"] for n in reversed(NAMES)]

@@ -15,11 +15,10 @@ from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.models import gpu
 from summlens.pipeline.models.batching import Batcher
 from summlens.pipeline.models.checkpoint import Checkpoint
+from summlens.pipeline.models.prompts import Prompt, Prompter
 
 _USUAL_NEW_TOKENS = 256  # for a model that sets no length
 _CPU_BATCH_TOKENS = 16_384
-_SLOT = "\0"  # stands for the source while the template is filled
-_WINDOWS = ("max_encoder_position_embeddings", "max_position_embeddings", "n_positions")
 
 
 class Decoding(NamedTuple):
@@ -32,19 +31,6 @@ class Decoding(NamedTuple):
     block_trigrams: bool | None = None
 
 
-class _Frame(NamedTuple):
-    opening: list[int]
-    lead: str  # split into pieces together with the source, as the model met them in training
-    closing: list[int]
-
-
-class Prompt(NamedTuple):
-    ids: list[int]
-    first: int  # where the source starts among them
-    ends: list[int]  # of the source's pieces, in characters
-    was_cut: bool
-
-
 class Output(NamedTuple):
     text: str
     prompt: Prompt
@@ -52,7 +38,7 @@ class Output(NamedTuple):
 
 
 class _BeamCache(EncoderDecoderCache):
-    """The beams of one source all hold the same keys for it. Copying those at every step is half of a beam search."""
+    """The beams of one source all hold the same keys for it. Only their own need to change places at each step."""
 
     def reorder_cache(self, beam_idx: Any) -> None:
         self.self_attention_cache.reorder_cache(beam_idx)
@@ -63,21 +49,16 @@ class Generator:
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._checkpoint, config = checkpoint, checkpoint.config
-        self._tokenizer = checkpoint.load_tokenizer()
-        self._plain = checkpoint.tokenizer()  # for the source, in which `</s>` or a role marker is only text
-        self.is_chat = not config.get("is_encoder_decoder")
+        task = (config.get("task_specific_params") or {}).get("summarization", {})
+        self._task = dict(task) if "prefix" in task else {}  # T5 keeps its settings there
+        self._prompter = Prompter(checkpoint, self._task.pop("prefix", config.get("prefix")) or "")
+        self._tokenizer, self.is_chat = self._prompter.tokenizer, self._prompter.is_chat
         classifies = any("Classification" in name for name in config.get("architectures") or ())
         if classifies or (self.is_chat and not self._tokenizer.chat_template):
             raise SummLensError(
                 f"The model {checkpoint.name} cannot write summaries: it must be a sequence-to-sequence model, "
                 "or have a chat template.\nFor example: --model bart-cnndm"
             )
-        task = (config.get("task_specific_params") or {}).get("summarization", {})
-        self._task = dict(task) if "prefix" in task else {}  # T5 keeps its settings there
-        self._prefix = self._task.pop("prefix", config.get("prefix")) or ""
-        sizes = config.get("text_config", config)
-        window = next(filter(None, map(sizes.get, _WINDOWS)), 1024)
-        self._window: int = min(window, self._tokenizer.model_max_length)
 
     @cached_property
     def model(self) -> Any:
@@ -93,17 +74,17 @@ class Generator:
     def __call__(self, sources: Sequence[str], decoding: Decoding, seed: int) -> Iterator[dict[int, Output]]:
         """In batches of about one length, by the sources' places. `seed` is for a model that samples."""
         options = self._options(decoding)
-        frame = self._frame(decoding.prompt)
-        prompts = [self._prompt(frame, source, options["max_new_tokens"]) for source in sources]
+        frame = self._prompter.frame(decoding.prompt)
+        prompts = [self._prompter.prompt(frame, source, options["max_new_tokens"]) for source in sources]
         sizes = [(len(prompt.ids) + options["max_new_tokens"]) * options["num_beams"] for prompt in prompts]
         if options["do_sample"]:  # each alone, so that its draws are the same in any company and after a resume
             sizes = [sys.maxsize] * len(prompts)
         return self._batcher.run(partial(self._write, options=options, seed=seed), prompts, sizes)
 
     def _options(self, decoding: Decoding) -> dict[str, Any]:
-        own = self._task | self.model.generation_config.to_diff_dict()
+        own, window = self._task | self.model.generation_config.to_diff_dict(), self._prompter.window
         longest = own.get("max_new_tokens") or (0 if self.is_chat else own.get("max_length", 1) - 1)
-        longest = min(longest or _USUAL_NEW_TOKENS, self._window // 2 if self.is_chat else self._window - 1)
+        longest = min(longest or _USUAL_NEW_TOKENS, window // 2 if self.is_chat else window - 1)
         longest = decoding.max_tokens or max(longest, (decoding.min_tokens or 0) * 5 // 4)
         shortest = own.get("min_new_tokens") or max(0, own.get("min_length", 0) - 1)
         shortest = shortest if shortest < longest else longest // 2  # or every summary would stop in mid-sentence
@@ -117,33 +98,6 @@ class Generator:
             "num_return_sequences": 1,
             "no_repeat_ngram_size": blocked,
         }
-
-    def _frame(self, prompt: str | None) -> _Frame:
-        if not self.is_chat:
-            marked = self._plain.encode("a")
-            first, last = marked.special_tokens_mask.index(0), marked.special_tokens_mask[::-1].index(0)
-            lead = self._prefix if prompt is None else f"{prompt} ".lstrip()
-            return _Frame(marked.ids[:first], lead, marked.ids[len(marked) - last :])
-        turn = [{"role": "user", "content": f"{prompt}\n\n{_SLOT}" if prompt else _SLOT}]
-        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
-        before, _, after = self._tokenizer.apply_chat_template(turn, **options).rpartition(_SLOT)
-        markers = [token.content for token in self._tokenizer.added_tokens_decoder.values() if token.special]
-        cut = max((before.rfind(marker) + len(marker) for marker in markers if marker in before), default=0)
-        encode = partial(self._tokenizer.encode, add_special_tokens=False)
-        return _Frame(encode(before[:cut]), before[cut:], encode(after))
-
-    def _prompt(self, frame: _Frame, source: str, new_tokens: int) -> Prompt:
-        text = self._plain.encode(frame.lead + source, add_special_tokens=False)
-        ends = [end - len(frame.lead) for _, end in text.offsets]
-        lead = sum(end <= 0 for end in ends)
-        room = self._window - len(frame.opening) - len(frame.closing) - new_tokens * self.is_chat
-        if room <= lead or new_tokens >= self._window:
-            raise SummLensError(
-                f"The model {self._checkpoint.name} holds {self._window:,} tokens, and the prompt or the length that "
-                "was asked for takes them all."
-            )
-        ids = [*frame.opening, *text.ids[:room], *frame.closing]
-        return Prompt(ids, len(frame.opening) + lead, ends[lead:room], len(text) > room)
 
     @torch.inference_mode()
     def _write(self, prompts: list[Prompt], options: dict[str, Any], seed: int) -> list[Output]:

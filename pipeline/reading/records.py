@@ -52,7 +52,7 @@ class Record(NamedTuple):
             f'{self.place} {problem}.\nEach must be one example, such as {{"document": "...", "summary": "..."}}'
         )
 
-    def only(self, names: Container[str]) -> "Record":
+    def only(self, names: Container[str | None]) -> "Record":
         pairs = [(name, value) for name, value in AS_TYPED.decode(self.text).items() if name in names]
         listed = (f"{to_json(name)}: {value if isinstance(value, Number) else to_json(value)}" for name, value in pairs)
         return Record(self.place, f"{{{', '.join(listed)}}}")

@@ -67,7 +67,8 @@ def tabulate(examples: Sequence[Example], found: Sequence[Sequence[Findings]]) -
 
 def write_shard(folder: Path, shard: int, parts: Sequence[Tables]) -> None:
     tables = {name: pa.concat_tables(part[name] for part in parts) for name in TABLES}
-    tables["scores"] = _with_quadrants(tables["scores"])
+    quadrants = quadrants_of(tables["scores"]).cast(pa.string())
+    tables["scores"] = tables["scores"].set_column(SCORES.get_field_index("quadrant"), "quadrant", quadrants)
     for name, table in tables.items():  # scores come last: they mark the shard as finished
         with written_whole(shard_path(folder, name, shard)) as draft:
             # Small groups let the page read one example without its whole shard.
@@ -84,12 +85,12 @@ def _scores(example: Example, findings: Findings) -> dict[str, Any]:
     return row
 
 
-def _with_quadrants(scores: Any) -> Any:
+def quadrants_of(scores: Any) -> Any:
+    """For an Arrow table with `lexical` and `semantic`: the names, with the lines where they start."""
     with connect() as database:
         database.register("scores", scores.select(["lexical", "semantic"]))
         query = f"SELECT $names[1 + {quadrant_sql('lexical', 'semantic', '$line', '$line')}] FROM scores"
-        quadrants = database.sql(query, params={"names": list(NAMES), "line": LINE}).to_arrow_table().column(0)
-    return scores.set_column(SCORES.get_field_index("quadrant"), "quadrant", quadrants.cast(pa.string()))
+        return database.sql(query, params={"names": list(NAMES), "line": LINE}).to_arrow_table().column(0)
 
 
 def _list_column(lists: Sequence[Records | None], dtype: np.dtype[Any]) -> Any:

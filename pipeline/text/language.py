@@ -36,7 +36,7 @@ def stemmer(language: str) -> Callable[[str], str]:
     from nltk.stem import PorterStemmer, SnowballStemmer
 
     if language == "en":
-        return lru_cache(200_000)(PorterStemmer().stem)  # the one that published ROUGE figures use
+        return lru_cache(50_000)(PorterStemmer().stem)  # the one that published ROUGE figures use
     if language in _SNOWBALL:
-        return lru_cache(200_000)(SnowballStemmer(_SNOWBALL[language]).stem)
+        return lru_cache(50_000)(SnowballStemmer(_SNOWBALL[language]).stem)
     return str

@@ -1,5 +1,6 @@
 """spaCy: a blank pipeline's tokenizer, or a trained pipeline with its names and vectors."""
 
+import gc
 import re
 import threading
 from collections.abc import Callable, Iterable
@@ -18,7 +19,7 @@ from summlens.pipeline.text.text import Bools, Floats
 
 _NAME_LABELS = {"PERSON", "PER", "NORP", "FAC", "ORG", "GPE", "LOC", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW", "MISC"}
 _PART = re.compile(r".{1,10000}(?:\Z|(?<=[\s。]))|.{10000}", re.DOTALL)  # the Japanese tokenizer refuses 48 kB
-_MAX_VOCABULARY = 50_000  # spaCy never forgets a word, so a blank pipeline is made anew when it knows this many
+_MAX_VOCABULARY = 30_000  # spaCy never forgets a word, so a blank pipeline is made anew when it knows this many
 
 
 class Parse(NamedTuple):
@@ -47,6 +48,7 @@ class Tokenizer:
         with self._lock:
             if self._is_blank and len(self._nlp.vocab) > _MAX_VOCABULARY:
                 self._nlp = _blank(self._language)
+                gc.collect()  # the old one is a cycle
             nlp = self._nlp
             parse = nlp.tokenizer if self._is_blank else nlp
             tokens = [token for part in _PART.findall(text) for token in parse(part) if not token.text.isspace()]
