@@ -59,7 +59,9 @@ def score(
     from summlens import startup, terminal
 
     source = _read(input, reading, no_source=no_source)
-    with terminal.waiting("Waiting for a worker to load" if scheduler else "Loading"), startup.uncollected():
+    if scheduler:
+        terminal.warn(f"Waiting for a worker of {scheduler} to load the models.")
+    with terminal.waiting("Loading"), startup.uncollected():
         from summlens.pipeline.executors.cluster import Cluster
         from summlens.pipeline.executors.local import Local
         from summlens.pipeline.run import start
@@ -80,7 +82,7 @@ def score(
 def generate(
     input: Any,
     output: File,
-    model: Names,
+    model: Names | Mapping[str, str],
     *,
     headline: bool = False,
     sentences: int | None = None,
@@ -100,12 +102,14 @@ def generate(
     from summlens import startup, terminal
     from summlens.pipeline.curate.export import check_places
     from summlens.pipeline.curate.formats import writer_for
-    from summlens.pipeline.generate.names import by_system
+    from summlens.pipeline.generate.names import by_system, check_style
     from summlens.pipeline.generate.summariser import Style
 
     style = Style(headline, sentences, prompt, min_tokens, max_tokens, beams, block_trigrams, reading.get("seed", 0))
-    if not (models := by_system([str(name) for name in several(model)])):
+    named = [f"{system}={name}" for system, name in model.items()] if isinstance(model, Mapping) else several(model)
+    if not (models := by_system(list(map(str, named)))):
         raise SummLensError("Name a model, such as --model lead-3.")
+    check_style(models.values(), style)
     writer_for(path := Path(output))
     source = _read(input, reading, needs_summaries=False)
     check_places([path], source.marks, overwrite=overwrite)

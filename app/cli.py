@@ -4,6 +4,7 @@ import gc
 import glob
 import io
 import json
+import os
 import re
 import shlex
 import sys
@@ -134,7 +135,8 @@ def generate(
     flags = [
         word for name, own in columns.items() for column in own for word in (f"--{name.replace('_', '-')}", column)
     ]
-    terminal.say(f"\nNext: summlens score {shlex.join([str(output), '-o', 'store', *flags])}")
+    words = [str(output), "-o", f"{output.with_suffix('')}-store", *flags]
+    terminal.say(f"\nNext: summlens score {shlex.join(words)}")
 
 
 def _keywords(context: typer.Context) -> dict[str, Any]:
@@ -292,6 +294,8 @@ def labels(
 
 
 def main() -> None:
+    # By default torch's threads spin while they wait for each other, which is ruinous on a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a system's or a file's letters
     try:

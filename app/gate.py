@@ -33,7 +33,7 @@ def shortfalls(systems: dict[str, Any], floors: dict[str, float], *, named: bool
             mean = systems[system]["means"].get(name, {}).get("mean")
             if mean is None or not mean >= floor:
                 found.append(
-                    f"{system} has no {name}."
+                    f"{system} has no score for {name}."
                     if mean is None
                     else f"{system}: mean {name} {mean:.4f} is under {floor:g}."
                 )

@@ -22,7 +22,9 @@ def count(help: str, least: int = 1) -> Any:
 
 
 Input = Annotated[list[str] | None, typer.Argument(metavar="INPUT", help="Files, a pattern, a folder or a hub name.")]
-Port = Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help="By default 8050, or the next free one.")]
+Port = Annotated[
+    int | None, typer.Option(min=0, max=65535, metavar="N", help="By default 8050 or the next free one; 0 takes any.")
+]
 StorePath = Annotated[Path, typer.Argument(metavar="STORE")]
 System = Annotated[str | None, option("NAME", "Whose summaries count; by default the reference.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist, but never the input.")]

@@ -100,7 +100,7 @@ class Store(store.Store):
         return Filtered(int(cut.kept.sum()), int((~cut.kept).sum()), means, remarks)
 
     def report(self, system: Names = (), compare: tuple[str, str] | None = None) -> dict[str, Any]:
-        """What `summlens report --json` prints."""
+        """What `summlens report --json` prints. `compare` is a pair of systems."""
         self.require_finished()
         manifest, queries = self.manifest, self.queries
         metrics = [name for name in queries.computed() if name in METRICS]
@@ -113,9 +113,16 @@ class Store(store.Store):
         }
         report["systems"] = {name: asdict(row) for name, row in rows.items()}
         if compare:
-            differences = Pairing(queries, EVERYTHING, *self._systems(compare)).differences(metrics)
-            own = {name: asdict(d.estimate) | {"higher": d.higher, "lower": d.lower} for name, d in differences.items()}
-            report["comparison"] = {"first": compare[0], "second": compare[1], "differences": own}
+            if len(several(compare)) != 2:
+                raise SummLensError('compare takes two systems, such as compare=("bart", "t5").')
+            pairing = Pairing(queries, EVERYTHING, *self._systems(compare))
+            alike = pairing.at_equal_copying()
+            report["comparison"] = {
+                "first": pairing.first,
+                "second": pairing.second,
+                "differences": {name: own.figures for name, own in pairing.differences(metrics).items()},
+                "at_equal_copying": alike and alike.figures,
+            }
         return report
 
     def write_report(self, path: File, system: Names = (), *, overwrite: bool = False) -> None:

@@ -40,9 +40,8 @@ def waiting(what: str) -> AbstractContextManager[object]:
 
 
 def announce(store: "Store") -> None:
-    manifest, done = store.manifest, store.examples_done()
-    earlier = f"; {done:,} are scored already" if done else ""
-    warn(f"{counted(manifest.examples, 'example')}, with the systems {', '.join(manifest.systems)}{earlier}.")
+    manifest = store.manifest
+    warn(f"{counted(manifest.examples, 'example')}. Systems: {', '.join(manifest.systems)}.")
     announce_columns(manifest.columns, manifest.notes)
 
 
@@ -67,6 +66,8 @@ class _Pace(ProgressColumn):
 @contextmanager
 def progress(label: str, total: int, done: int) -> Iterator[Callable[[int], None]]:
     console, pace = _console(stderr=True), _Pace()
+    if done:
+        warn(f"{label}: {done:,} of {total:,} are done already.")
     logged = time.monotonic()
     with Progress(
         TextColumn("{task.description}", markup=False), BarColumn(20), pace, console=console, redirect_stdout=False
@@ -114,7 +115,7 @@ def outcome(store: "Store") -> None:
     systems = {name: asdict(row) for name, row in system_rows(queries, EVERYTHING, means).items()}
     _shares(systems, store.manifest.has_quadrants)
     for flag, count in queries.most_frequent(EVERYTHING, "flags", len(FLAGS)).items():
-        say(f"{count:,} flagged {flag}: {FLAGS[flag]}")
+        say(f"{flag}, {count:,} of the summaries: {FLAGS[flag]}")
     say(f"Signature: {store.manifest.signature_line}")
 
 
@@ -132,7 +133,7 @@ def _shares(systems: dict[str, Any], has_quadrants: bool) -> None:
 
 
 def report(found: dict[str, Any], has_quadrants: bool) -> None:
-    from summlens.pipeline.store.systems import HEADLINE
+    from summlens.pipeline.store.systems import AT_EQUAL_COPYING, HEADLINE
 
     systems = found["systems"]
     for names in (HEADLINE[:2], HEADLINE[2:5], HEADLINE[5:]):
@@ -152,6 +153,8 @@ def report(found: dict[str, Any], has_quadrants: bool) -> None:
     if paired := found.get("comparison"):
         say(f"\n{paired['second']} less {paired['first']}, on the examples that they share:")
         own = {name: paired["differences"][name] for name in HEADLINE if name in paired["differences"]}
+        if paired["at_equal_copying"]:
+            own[AT_EQUAL_COPYING] = paired["at_equal_copying"]
         rows = [
             [name, _mean(d, "+.3f", interval=True), *(f"{d[k]:,}" for k in ("n", "higher", "lower"))]
             for name, d in own.items()

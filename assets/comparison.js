@@ -27,7 +27,7 @@ function render() {
   toolbar.update(now, example);
   heading.replaceChildren(...(isTrial ? [el("h2", {}, "Your text")] : example ? headingOf(example) : []));
   sendButton.hidden = !example || isQueue();
-  const hint = isTrial ? "Give a source and a summary to compare them here." : "Click a point or a row to read it here.";
+  const hint = isTrial ? trial.hint : "Click a point or a row to read it here.";
   shown = replacePanes(shown, example ? makePanes(example, system, now, choose) : { node: el("div", { class: "empty" }, el("p", {}, hint)) });
 }
 

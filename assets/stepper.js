@@ -35,7 +35,8 @@ export function refreshPlace() {
 
 function show({ total, place: at, pile: found }) {
   const all = total.toLocaleString("en");
-  place.textContent = at === null ? (total ? `not among the ${all} selected` : "none selected") : `${(at + 1).toLocaleString("en")} of ${all}`;
+  const outside = section() === "explore" ? `not among the ${all} selected` : `${all} to step through`;
+  place.textContent = at === null ? (total ? outside : "none selected") : `${(at + 1).toLocaleString("en")} of ${all}`;
   const list = found && el("button", { class: "link", "data-do": [put(["ranges"], found.ranges), put(["tab"])] }, `List all ${found.count.toLocaleString("en")} at this point`);
   pile.replaceChildren(list ?? "");
 }

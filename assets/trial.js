@@ -6,11 +6,16 @@ import { change, current, post, put, section, watch } from "./state.js";
 
 const FIELDS = ["source", "summary", "reference"];
 const PAUSE = 150; // milliseconds without typing
+const BLANK = { source: "", summary: "", reference: "", before: "", isOrphan: false, written: null };
+const EDITS = { source: { before: "", isOrphan: true }, summary: { isOrphan: false } }; // what typing in a box also changes
+const HINT = "Give a source and a summary to compare them here.";
 
-export const trial = { example: null, system: "summary", onChange: () => {} };
+export const trial = { example: null, hint: HINT, system: "summary", onChange: () => {} };
 
 // The texts stay in this tab, never in the address. `written` is a model's last answer, with the source it was for.
-let kept = { source: "", summary: "", reference: "", before: "", written: null };
+// `isOrphan` says that the source has changed since the summary did.
+let kept = BLANK;
+const replaced = []; // what a button took the place of
 const saved = storage("sessionStorage");
 let plot = null;
 let timer = null;
@@ -27,20 +32,36 @@ function keep(changes) {
     delete saved.trial; // too large to keep, and the server will say so
   }
   for (const name of FIELDS) if (box(name).value !== kept[name]) box(name).value = kept[name];
+  if (kept.reference) box("reference").closest("details").open = true;
+  if (!box("write").disabled) box("writing").replaceChildren();
+  box("undo").disabled = !replaced.length;
   clearTimeout(timer);
   timer = setTimeout(score, PAUSE);
 }
 
-// Asks again for as long as the server is at work, and shows what it is doing.
-async function patiently(route, texts, status) {
+function replace(changes) {
+  if (FIELDS.some((name) => kept[name])) replaced.push(kept);
+  trial.system = "summary";
+  keep(changes);
+}
+
+// Asks again for as long as the server is at work and the answer is wanted, and shows what it is doing.
+async function patiently(route, texts, status, isWanted = () => true) {
   const started = Date.now();
   for (;;) {
     const answer = await post(route, texts);
     const seconds = `${Math.round((Date.now() - started) / 1000)} s`;
+    if (!isWanted()) return status.replaceChildren();
     const progress = answer.waiting && [el("progress", { "aria-label": "At work" }), `${answer.waiting}… ${seconds}`];
     status.replaceChildren(...(progress || (answer.error ? [el("span", { class: "refusal" }, answer.error)] : [])));
     if (!answer.waiting) return answer.error ? null : answer;
   }
+}
+
+function show(example, hint) {
+  Object.assign(trial, { example, hint });
+  trial.onChange();
+  mark();
 }
 
 // One request at a time: what is typed meanwhile goes into the next.
@@ -52,27 +73,27 @@ async function score() {
     isStale = false;
     const { source, summary, reference, before, written } = kept;
     const texts = { source, summary, reference, before: before === summary ? "" : before };
+    const isWhole = source.trim() && summary.trim();
     box("scoring").replaceChildren();
-    const example = source.trim() && summary.trim() ? await patiently("try/score", texts, box("scoring")) : null;
+    if (isWhole && !trial.example) show(null, "Scoring…");
+    const example = isWhole ? await patiently("try/score", texts, box("scoring")) : null;
     for (const own of example?.summaries ?? []) if (written?.source === source && written.summary === own.summary) own.attention = written.attention;
     if (example?.differences.length) box("scoring").append(`The dataset was scored with other settings (${example.differences.join(", ")}), so this point is only roughly in its place.`);
-    trial.example = example;
-    trial.onChange();
-    mark();
+    show(example, isWhole ? box("scoring").textContent : HINT);
   }
   isScoring = false;
 }
 
+// A change to the source calls it off.
 async function write(headline) {
   const buttons = [box("write"), box("headline")];
   const [{ source, reference }, model] = [kept, box("model").value];
   for (const button of buttons) button.disabled = true;
-  const answer = await patiently("try/write", { source, reference, model, headline }, box("writing"));
+  const answer = await patiently("try/write", { source, reference, model, headline }, box("writing"), () => source === kept.source);
   for (const button of buttons) button.disabled = false;
-  if (!answer || source !== kept.source) return;
-  if (answer.wasCut) box("writing").append(`The source is longer than ${model} can read, so it saw only the start.`);
-  trial.system = "summary";
-  keep({ summary: answer.summary, before: kept.summary.trim() ? kept.summary : kept.before, written: { ...answer, source } });
+  if (!answer) return;
+  replace({ summary: answer.summary, before: kept.isOrphan ? "" : kept.summary, isOrphan: false, written: { ...answer, source } });
+  box("writing").append(`Written by ${model}.`, answer.wasCut ? " The source is longer than it can read, so it saw only the start." : "");
 }
 
 function mark() {
@@ -92,16 +113,18 @@ function send() {
   const { system, summary, reference } = openExample.summary;
   const { document, references } = openExample.data;
   const lines = (text) => (text ?? "").replace(/\r\n?/g, "\n"); // as a text box has them
-  Object.assign(trial, { example: null, system: "summary" });
-  keep({ source: lines(document), summary: lines(summary), before: lines(summary), reference: system === "reference" ? "" : lines(references[reference ?? 0]), written: null });
+  trial.example = null;
+  replace({ ...BLANK, source: lines(document), summary: lines(summary), before: lines(summary), reference: system === "reference" ? "" : lines(references[reference ?? 0]) });
   change([put(["section"], "try")]);
   box("summary").focus();
 }
 
 export function startTrial() {
   keep(JSON.parse(saved.trial ?? "{}"));
-  for (const name of FIELDS) box(name).addEventListener("input", () => keep({ [name]: box(name).value, ...(name === "source" && { before: "" }) }));
+  for (const name of FIELDS) box(name).addEventListener("input", () => keep({ [name]: box(name).value, ...EDITS[name] }));
   box("write").addEventListener("click", () => write(false));
   box("headline").addEventListener("click", () => write(true));
+  box("clear").addEventListener("click", () => replace(BLANK));
+  box("undo").addEventListener("click", () => keep(replaced.pop()));
   watch(["section", "x", "y", "lines"], () => current().section === "try" && score());
 }

@@ -13,7 +13,10 @@ from summlens.pipeline.generate.names import BASELINES
 from summlens.pipeline.store.store import Store
 
 TITLES = {"explore": "Explore", "systems": "Systems", "curate": "Curate", "try": "Try a text"}
-COPYING_HINT = "Mean support within bands of copying. A system that only copies more moves right, not up."
+MIN_IN_BAND = 5
+COPYING_HINT = (
+    f"Bands of copying with {MIN_IN_BAND} summaries or more. A system that only copies more follows the others' line."
+)
 
 
 def _graph(name: str, *, hidden: bool = False) -> Component:
@@ -102,14 +105,23 @@ def trial(models: list[str]) -> Component:
         html.Button("Write a summary", id="trial-write", className="chip"),
         html.Button("Write a headline", id="trial-headline", className="chip"),
     ]
-    reference = box("reference", "For ROUGE, and for the oracle.", 3, **attributes(aria_label="Reference"))
+    tidying = [
+        html.Button(
+            "Undo",
+            id="trial-undo",
+            className="chip",
+            **attributes(data_tip="Bring back the texts that were last replaced"),
+        ),
+        html.Button("Clear", id="trial-clear", className="chip"),
+    ]
+    reference = box("reference", "For ROUGE, and for the oracle.", 2, **attributes(aria_label="Reference"))
     return _section(
         "try",
         [
-            html.Label("Source", htmlFor="trial-source"),
+            html.Div([html.Label("Source", htmlFor="trial-source"), *tidying], className="line"),
             box("source", "Paste an article, a dialogue or a paper.", 5),
             html.Div(writers, className="line"),
-            box("summary", "Type or paste a summary, or have one written.", 5),
+            box("summary", "Type or paste a summary, or have one written.", 4),
             html.Details([html.Summary("Reference (optional)"), reference]),
             *(html.P(id=f"trial-{name}", role="status") for name in ("writing", "scoring")),
             html.Div([_graph("trial-map"), html.Div(id="trial-marks", className="overlay")], className="chart"),

@@ -89,7 +89,7 @@ def interval(estimate: Estimate | None, *, signed: bool = False) -> list[Any]:
     form = "+" * signed + (".3f" if size <= 1 else ",.1f")
     ends = (
         []
-        if estimate.low is None
+        if estimate.low == estimate.high
         else [html.Small(f"{estimate.low:{form}} to {estimate.high:{form}}".replace("0.", ".", 2 * (size < 1)))]
     )
     return [f"{estimate.mean:{form}}", *ends]

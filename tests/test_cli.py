@@ -34,7 +34,7 @@ def test_score_ends_with_shares_flags_and_the_next_command(run):
         ["reference", "1", "0%", "0%", "0%", "100%"],
         ["model", "1", "100%", "0%", "0%", "0%"],
     ]
-    assert "2 flagged empty_summary" in done.stdout
+    assert "empty_summary, 2 of the summaries" in done.stdout
     assert done.stdout.endswith("Next: summlens serve 'my store'\n")
     assert "2 of 2" in done.stderr and "examples/s" in done.stderr and "left" in done.stderr
     assert "Warning" not in done.stderr
@@ -113,5 +113,5 @@ def test_report_prints_a_table_or_json_and_gates_a_release(run, demo):
         "flan-t5-base"
     ]  # the reference is no release
     assert run("report", demo.folder, "--fail-under", "bertscore_f=0.5").stderr.startswith(
-        "bart-large-cnn has no bertscore_f"
+        "bart-large-cnn has no score for bertscore_f"
     )

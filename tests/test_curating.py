@@ -85,7 +85,10 @@ def test_rows_without_a_score_go_last_and_are_reported(score, tmp_path):
     )
     result = store.filter(tmp_path / "kept.jsonl", keep="67%")
     assert [row["document"] for row in read_jsonl(tmp_path / "kept.jsonl")] == ["Hail fell.", "Snow fell."]
-    assert result.remarks == ["1 lack a score that the cut goes by: 1 are dropped and 0 kept."]
+    assert result.remarks == [
+        "Without a score that the cut goes by: 1 dropped and 0 kept.",
+        "Still unsupported (semantic under 0.5): 1 of the 2 kept.",
+    ]
 
 
 def test_an_unfinished_store_is_not_cut(store, tmp_path):

@@ -121,3 +121,9 @@ def test_parquet_never_takes_true_for_a_number(score, tmp_path):
     )
     store.filter(tmp_path / "all.parquet")
     assert pq.read_table(tmp_path / "all.parquet", columns=["a", "b"]).to_pylist()[1] == {"a": "[1, true]", "b": "true"}
+
+
+def test_a_negative_number_from_a_csv_is_no_formula(tmp_path):
+    (tmp_path / "in.csv").write_text("document,summary,logprob,sum\nRain fell.,Rain.,-0.5e-3,-1+1\n")
+    summlens.score(tmp_path / "in.csv", tmp_path / "store", preset="lexical").filter(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1] == "Rain fell.,Rain.,-0.5e-3,'-1+1"

@@ -74,7 +74,7 @@ def test_the_oracle_stops_when_another_sentence_would_not_help():
 def test_a_baseline_quotes_any_source_in_its_order(source, name):
     text = written(name, source, ["a b ab"]).text
     assert (text is None) == (not any(map(str.isalnum, source)) or analyse(source) is None)
-    rest = source
+    rest = " ".join(source.split())
     for line in (text or "").split("\n"):
         assert line in rest
         rest = rest[rest.index(line) + len(line) :]
@@ -133,13 +133,28 @@ def test_summaries_outlive_a_failed_export_and_another_run(tmp_path, monkeypatch
         (["a/t5", "b/t5"], {}, "Two models are called t5"),
         ("oracle", {}, "needs references"),
         (ENCODER, {}, "cannot write summaries"),
-        ("lead-1", {"min_tokens": 9, "max_tokens": 5}, "more than --max-tokens"),
+        ("lead-0", {}, "would write nothing"),
+        ({"mine": "lead-1"}, {"beams": 2}, "take no prompt, tokens, beams"),
+        ("lead-1", {"sentences": 2}, "is for textrank"),
+        ("t5-small", {"min_tokens": 9, "max_tokens": 5}, "more than --max-tokens"),
     ],
 )
 def test_what_cannot_be_done_is_refused_before_anything_is_written(tmp_path, model, options, message):
     with pytest.raises(SummLensError, match=message):
         generated(tmp_path, [{"document": SOURCE, "summary:lead-3": "Mine."}], model, **options)
     assert [path.name for path in tmp_path.iterdir()] == ["in.jsonl"]
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_lists_and_guarded_cells_score_the_same_from_a_table(tmp_path, ending):
+    rows = [
+        {"source": ["- Rain fell.", 'Zoë said "no".'], "target": ["It rained.", "Zoë's no."]},
+        {"source": "-LRB- A -RRB- Hail fell.", "target": ["=Hail."]},
+    ]
+    path = write_jsonl(tmp_path / "in.jsonl", rows)
+    outputs = [summlens.generate(path, tmp_path / f"out.{own}", "lead-1").path for own in ("jsonl", ending)]
+    exact, table = (summlens.score(own, f"{own}-store", preset="lexical").scores() for own in outputs)
+    assert table.equals(exact)
 
 
 def test_the_input_is_never_overwritten(tmp_path):

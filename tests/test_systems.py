@@ -70,10 +70,19 @@ def test_missing_outputs_are_counted_and_left_out_of_pairs(score):
 
 def test_support_within_bands_of_copying(demo, wide):
     bands = support_by_copying(demo.queries, EVERYTHING)
-    assert bands[B][0].mean == pytest.approx(wide.semantic[B][wide.lexical[B] < 0.2].mean())
-    assert bands["lead-3"][:4] == [None] * 4
+    (copying, support), lowest = bands[B][0], wide.lexical[B] < 0.2
+    assert (copying, support.mean) == pytest.approx((wide.lexical[B][lowest].mean(), wide.semantic[B][lowest].mean()))
+    assert [copying for copying, _ in bands["lead-3"]] == [1]
 
 
 def test_a_filter_keeps_a_pair_if_either_summary_passes(demo, wide):
     found = Pairing(demo.queries, Selection(quadrants=("hallucination",)), A, B).differences(["semantic"])["semantic"]
     assert found.estimate.n == (wide.quadrant[[A, B]] == "hallucination").any(axis=1).sum()
+
+
+def test_the_difference_at_equal_copying(demo, wide):
+    alike = (wide.lexical["t5-small"] - wide.lexical[A]).abs() <= 0.1 + 1e-9
+    change = (wide.semantic["t5-small"] - wide.semantic[A])[alike].astype(float)
+    found = demo.report(compare=(A, "t5-small"))["comparison"]["at_equal_copying"]
+    assert (found["n"], found["mean"]) == (alike.sum(), pytest.approx(change.mean()))
+    assert 0 < found["n"] < 60

@@ -119,3 +119,7 @@ def test_tokens_and_offsets_are_spacys(chunks):
 @pytest.mark.parametrize("raw", ["The victim was aged\n45. He lived alone.", "It runs on .NET at a .gov address."])
 def test_ordinary_text_is_not_taken_for_markup(raw):
     assert analyse(raw).prose == raw
+
+
+def test_a_script_without_spaces_is_compared_by_character_in_another_language():
+    assert LexicalAlignment(analyse("沖で地震"), analyse("昨日、宮城県沖で地震があった。")).overlap == 1

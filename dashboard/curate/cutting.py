@@ -22,7 +22,6 @@ FIELDS = CUT_FIELDS
 OUTPUTS = ("cut-rules.children", "cut-cost.children", "trade-off.figure", "cut-edge.children")
 
 _EDGE = 3
-_TITLES = {"semantic": "support", "lexical": "copied", "novel_2gram": "novel bigrams"}
 
 
 def cut_of(view: View, queries: Queries) -> Cut:
@@ -53,7 +52,7 @@ def render(view: View, queries: Queries) -> tuple[list[Component], list[Componen
 
 def _rules(view: View, queries: Queries) -> list[Component]:
     look, selection = view.look, view.selection
-    filters: list[Any] = ["To cut by quadrant, lasso, range or search, set that filter above or on the Explore page."]
+    filters: list[Any] = ["To cut by any other filter, set it above or on the Explore page."]
     if selection.without("systems").filters_anything:
         ways = [
             button(way.title(), put("filtered", value=way), kind="", pressed=look.filtered == way)
@@ -69,15 +68,15 @@ def _rules(view: View, queries: Queries) -> list[Component]:
     ]
     return [
         html.Div(filters, className="rule"),
-        html.Div(["Drop flagged:", *flags] if flags else "No example is flagged.", className="rule"),
+        html.Div(
+            ["Drop flagged:", *flags] if flags else f"No summary of {selection.systems[0]} is flagged.",
+            className="rule",
+        ),
     ]
 
 
 def _cost(cut: Cut) -> Component:
-    head = [
-        html.Th(_TITLES[name], className="number", **attributes(data_tip=f"Mean {name}. {meaning(name)}"))
-        for name in MEANS
-    ]
+    head = [html.Th(name, className="number", **attributes(data_tip=f"Mean {name}. {meaning(name)}")) for name in MEANS]
     rows = [
         html.Tr(
             [html.Th(name, scope="row")]
@@ -114,7 +113,7 @@ def _curves(cut: Cut) -> Figure:
             "nticks": 4,
             "fixedrange": True,
         }
-        axes[f"y{panel}"] = figures.axis(_TITLES[name]) | {"anchor": f"x{panel}", "nticks": 5, "fixedrange": True}
+        axes[f"y{panel}"] = figures.axis(name) | {"anchor": f"x{panel}", "nticks": 5, "fixedrange": True}
     layout = figures.layout(axes["x1"], axes["y1"], xaxis2=axes["x2"], yaxis2=axes["y2"], **figures.LEGEND_ABOVE)
     return {"data": traces, "layout": layout}
 
@@ -129,6 +128,6 @@ def _edge(view: View, queries: Queries, cut: Cut) -> Component | None:
     bodies = []
     for name, rows in sides.items():
         found = queries.rows(view.selection, queries.index.key(rows, cut.recipe.system).tolist(), ["semantic"])
-        head = [html.Th(name, className="id"), html.Th("summary"), html.Th("support", className="number")]
+        head = [html.Th(name, className="id"), html.Th("summary"), html.Th("semantic", className="number")]
         bodies.append(html.Table([html.Thead(html.Tr(head)), html.Tbody([opening_row(row) for row in found])]))
     return html.Div(bodies)

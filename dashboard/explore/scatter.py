@@ -23,12 +23,12 @@ _DENSITY_BINS = 60
 _EVEN_AREA = {"triangle-up": 1.3, "triangle-down": 1.3, "diamond": 0.9}  # so that no group looks the larger
 
 
-def render(view: View, queries: Queries) -> tuple[Figure, list[Any]]:
+def render(view: View, queries: Queries, headroom: float = 0.11) -> tuple[Figure, list[Any]]:
+    """`headroom` is for the quadrants' names."""
     selection, look = view.selection, view.look
     x, y = selection.x, selection.y
     has_lines = queries.index.store.manifest.has_quadrants and list(selection.quadrant_lines) == [x, y]
-    headroom = 0.11 if has_lines else 0.03  # for the quadrants' names
-    frame = look.zoom or (*_padded(queries, x, 0.03), *_padded(queries, y, headroom))
+    frame = look.zoom or (*_padded(queries, x, 0.03), *_padded(queries, y, headroom if has_lines else 0.03))
     visible = selection.within(x, *frame[:2]).within(y, *frame[2:])
     total = queries.count(visible)
 
@@ -65,9 +65,9 @@ def render(view: View, queries: Queries) -> tuple[Figure, list[Any]]:
     return {"data": traces, "layout": layout}, _caption(total, unplaced, {} if look.colour == "quadrant" else legend)
 
 
-def still(view: View, queries: Queries) -> tuple[Figure, list[Any]]:
+def still(view: View, queries: Queries, **options: float) -> tuple[Figure, list[Any]]:
     """The same, answering to no gesture."""
-    figure, caption = render(view, queries)
+    figure, caption = render(view, queries, **options)
     figure["layout"] |= {"dragmode": False, "hovermode": False}
     return figure, caption
 

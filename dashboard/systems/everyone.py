@@ -6,17 +6,16 @@ from dash.development.base_component import Component
 from summlens.dashboard import figures
 from summlens.dashboard.figures import Figure
 from summlens.dashboard.palette import GROUP_STYLES
+from summlens.dashboard.sections import MIN_IN_BAND
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import attributes, interval, meaning
 from summlens.pipeline.quadrants import NAMES
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import Selection
-from summlens.pipeline.store.systems import LEXICAL_BANDS, SystemRow, headline_metrics, support_by_copying, system_rows
+from summlens.pipeline.store.systems import SystemRow, headline_metrics, support_by_copying, system_rows
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = ("systems-table.children", "support-by-copying.figure")
-
-_MIN_IN_BAND = 5
 
 
 def render(view: View, queries: Queries) -> tuple[Component, Figure]:
@@ -50,13 +49,10 @@ def _shares(row: SystemRow) -> list[Component]:
 
 def copying_figure(selection: Selection, queries: Queries) -> Figure:
     systems = queries.index.store.manifest.systems
-    centres = (LEXICAL_BANDS.edges[:-1] + LEXICAL_BANDS.edges[1:]) / 2
     traces = []
     for system, bands in support_by_copying(queries, selection).items():
-        place = systems.index(system)
-        style = GROUP_STYLES[place % len(GROUP_STYLES)]
-        beside = 0.08 * ((place + 0.5) / len(systems) - 0.5)  # so that the intervals do not hide each other
-        known = [(x, band) for x, band in zip(centres, bands, strict=True) if band and band.n >= _MIN_IN_BAND]
+        style = GROUP_STYLES[systems.index(system) % len(GROUP_STYLES)]
+        known = [(x, band) for x, band in bands if band.n >= MIN_IN_BAND]
         errors = {
             "array": [(band.high or band.mean) - band.mean for _, band in known],
             "arrayminus": [band.mean - (band.low or band.mean) for _, band in known],
@@ -64,7 +60,7 @@ def copying_figure(selection: Selection, queries: Queries) -> Figure:
         traces.append(
             {
                 "name": figures.plain(system),
-                "x": [x + beside for x, _ in known],
+                "x": [x for x, _ in known],
                 "y": [band.mean for _, band in known],
                 "customdata": [band.n for _, band in known],
                 "error_y": errors | {"thickness": 1, "width": 0, "color": style.colour},
@@ -74,5 +70,8 @@ def copying_figure(selection: Selection, queries: Queries) -> Figure:
             }
         )
     fixed = {"fixedrange": True}
-    x, y = figures.axis("lexical, in five bands", 0, 1) | fixed, figures.axis("mean semantic", 0, 1.05) | fixed
+    x, y = (
+        figures.axis("mean lexical, in each of five bands", -0.03, 1.03) | fixed,
+        figures.axis("mean semantic", 0, 1.05) | fixed,
+    )
     return {"data": traces, "layout": figures.layout(x, y, **figures.LEGEND_ABOVE)}

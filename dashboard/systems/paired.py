@@ -14,7 +14,7 @@ from summlens.pipeline.quadrants import NAMES
 from summlens.pipeline.store.index import OWN
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import Transition
-from summlens.pipeline.store.systems import Difference, Pairing, headline_metrics
+from summlens.pipeline.store.systems import AT_EQUAL_COPYING, Difference, Pairing, headline_metrics
 
 FIELDS = (*SELECTION_FIELDS, "first", "second", "metric", "slice")
 OUTPUTS = ("paired.children",)
@@ -52,6 +52,8 @@ def render(view: View, queries: Queries) -> tuple[list[Component]]:
     parts: list[Component] = [html.Div(menus, className="rule")]
     if not differences:
         return ([*parts, note("These two share no scored example in the selection.")],)
+    if alike := pairing.at_equal_copying():
+        differences = dict([*list(differences.items())[:1], (AT_EQUAL_COPYING, alike), *differences.items()])
     halves = [html.Div([html.H3("B less A"), _differences("metric", differences)])]
     if manifest.has_quadrants:
         halves.append(html.Div([html.H3("From A's quadrant (rows) to B's"), _transitions(pairing)]))

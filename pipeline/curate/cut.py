@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from summlens.pipeline.curate.labels import Label
 from summlens.pipeline.curate.recipe import Recipe, origin
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.quadrants import LINE
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import Selection
 from summlens.pipeline.text.text import Bools, Ints
@@ -44,10 +45,13 @@ class Cut:
         """What must not pass in silence."""
         kept, dropped = int((self.unjudged & self.kept).sum()), int((self.unjudged & ~self.kept).sum())
         changed = int((self.kept != self.automatic).sum())
-        lacking = f"{kept + dropped:,} lack a score that the cut goes by: {dropped:,} are dropped and {kept:,} kept."
+        lacking = f"Without a score that the cut goes by: {dropped:,} dropped and {kept:,} kept."
         unread = f"The store has only {len(self.kept):,} of the input's examples. The rest are in neither file."
         reversed_by_labels = f"Labels reversed the cut for {changed:,}."
-        return [unread] * self.has_more + [lacking] * bool(kept + dropped) + [reversed_by_labels] * bool(changed)
+        low = 0 if self.kept.all() else int((self.columns["semantic"][self.kept] < LINE).sum())
+        still = f"Still unsupported (semantic under {LINE}): {low:,} of the {self.kept.sum():,} kept."
+        counts = {unread: self.has_more, lacking: kept + dropped, reversed_by_labels: changed, still: low}
+        return [remark for remark, count in counts.items() if count]
 
 
 def system_columns(queries: Queries, system: str) -> dict[str, NDArray[Any]]:

@@ -15,12 +15,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.reading.records import AS_TYPED
+from summlens.pipeline.reading.records import AS_TYPED, FORMULA
 
 Batches = Iterable[list[str]]
 
 EXACT = "JSONL is the exact form."
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _CELL_UNITS, _SHEET_ROWS, _SHEET_COLUMNS = 32_767, 1_048_576, 16_384
 _RESTORED = (  # the types that a JSON record does not show
     *(pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal),
@@ -123,7 +122,7 @@ def write_csv(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # without the mark, Excel guesses another encoding
         writer = csv.writer(file)
         for cells in _cells(batches, dataset.names):
-            runs = [type(cell) is str and bool(_FORMULA.match(cell)) for cell in cells]
+            runs = [type(cell) is str and bool(FORMULA.match(cell)) for cell in cells]
             guarded += sum(runs)
             writer.writerow([f"'{cell}" if is_formula else cell for cell, is_formula in zip(cells, runs, strict=True)])
     return [f"{guarded:,} cells would run as formulas in a spreadsheet, and got a leading apostrophe. {EXACT}"] * bool(

@@ -30,7 +30,7 @@ class Baseline:
     def _write(self, request: Request, count: int | None) -> Written:
         if not (source := self._analyse(request.source)):
             return Written(None)
-        sentences = [source.raw[start:end] for start, end in source.sentence_spans.tolist()]
+        sentences = [" ".join(source.raw[start:end].split()) for start, end in source.sentence_spans.tolist()]
         was_cut = self._method in _LIKENESS and len(sentences) > _MAX_RANKED
         if self._method in _LIKENESS:
             ranked = _by_centrality(_LIKENESS[self._method](_stem_counts(source)))

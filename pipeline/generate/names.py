@@ -1,12 +1,12 @@
 """What `--model` can name. Nothing heavy is imported until one is made."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.generate.summariser import Summariser
+from summlens.pipeline.generate.summariser import Style, Summariser
 
 if TYPE_CHECKING:
     from summlens.pipeline.text.analyser import Analyser
@@ -23,7 +23,7 @@ SHORT_NAMES = {
     "bart-large-cnn": "facebook/bart-large-cnn",
     "t5-small": "google-t5/t5-small",
 }
-_LEAD = re.compile(r"lead-?([1-9][0-9]*)")
+_LEAD = re.compile(r"lead-?([0-9]+)")
 
 
 def by_system(given: Sequence[str]) -> dict[str, str]:
@@ -39,10 +39,23 @@ def by_system(given: Sequence[str]) -> dict[str, str]:
     return models
 
 
+def check_style(models: Collection[str], style: Style) -> None:
+    """A flag that none of the models would heed is refused."""
+    leads = {name for name in models if _LEAD.fullmatch(name)}
+    rankers = set(models) & set(BASELINES) - leads
+    if style.sentences and not rankers:
+        raise SummLensError("--sentences is for textrank, lexrank and oracle. For the lead, name the number: lead-1")
+    decoding = style.prompt, style.min_tokens, style.max_tokens, style.beams, style.block_trigrams
+    if set(models) <= leads | rankers and any(value is not None for value in decoding):
+        raise SummLensError("The baselines pick whole sentences, so they take no prompt, tokens, beams or trigrams.")
+
+
 def summariser_for(name: str, analyse: "Analyser") -> Summariser:
     if (lead := _LEAD.fullmatch(name)) or name in BASELINES:
         from summlens.pipeline.generate.baselines import Baseline
 
+        if lead and not int(lead[1]):
+            raise SummLensError(f"{name} would write nothing. Give a number of sentences, such as lead-3.")
         return Baseline("lead", analyse, int(lead[1])) if lead else Baseline(name, analyse)
     from summlens.pipeline.generate.neural import Neural
 

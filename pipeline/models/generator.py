@@ -153,4 +153,7 @@ class Generator:
         weights = torch.stack([layer[0].float().mean(0) for layer in layers[len(layers) // 2 :]]).mean(0)
         counts = range(len(output.ids) - len(weights) + 1, len(output.ids) + 1)
         ends = [len(self._text(output.ids[:count])) for count in counts]
-        return ends, weights[:, prompt.first : prompt.first + len(prompt.ends)].cpu().numpy()
+        source = slice(prompt.first, prompt.first + len(prompt.ends))
+        # A piece that is only the space before a word is a place where attention rests, and no part of that word.
+        is_written = [bool(self._tokenizer.decode([own]).strip()) for own in prompt.ids[source]]
+        return ends, weights[:, source].cpu().numpy() * np.array(is_written)

@@ -160,7 +160,8 @@ def choose_columns(
     if system and len(one("summary", "--summary", outputs)) != 1:
         raise refusal(f"no column of summaries for the systems in {system[0]}", "--summary", free)
     if not references and not outputs and how.needs_summaries:
-        raise refusal("no summary column", "--summary", [name for name in free if name not in document])
+        problem = "no summary column (--summary can be repeated, and --reference names the references)"
+        raise refusal(problem, "--summary", [name for name in free if name not in document])
 
     by_system = {_system_of(name): name for name in outputs}
     if len(by_system) < len(set(outputs)) or (references and REFERENCE in by_system):

@@ -1,8 +1,11 @@
 """From records to examples: one record each in wide form, and one for each system in long form."""
 
+import ast
 import json
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from summlens.pipeline.errors import SummLensError
@@ -47,7 +50,7 @@ def make_example(
     unreadable: set[str] = set()
 
     def texts(values: dict[str, Any], column: str | None, limit: int, spoils: Sequence[str]) -> list[str]:
-        value = values.get(column or "")
+        value = _as_list(values.get(column or ""))
         parts = [part for part in (value if isinstance(value, list) else [value]) if part is not None]
         if not all(isinstance(part, str) for part in parts):
             unreadable.update(spoils)
@@ -81,6 +84,15 @@ def make_example(
 
 def system_of(values: dict[str, Any], column: str) -> str:
     return (_cell(values.get(column)) or "").strip()
+
+
+def _as_list(value: Any) -> Any:
+    """A table's cell holds a list of texts as JSON, or from pandas as Python writes it."""
+    if isinstance(value, str) and value.startswith(('["', "['")) and value.endswith(('"]', "']")):
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError), warnings.catch_warnings(action="ignore"):
+            if isinstance(parts := ast.literal_eval(value), list) and all(isinstance(part, str) for part in parts):
+                return parts
+    return value
 
 
 def _joined(sentences: list[str]) -> str | None:

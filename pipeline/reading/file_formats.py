@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.reading.columns import names_a_text
 from summlens.pipeline.reading.options import Reading
-from summlens.pipeline.reading.records import Record, Table, numbered, to_json
+from summlens.pipeline.reading.records import FORMULA, Record, Table, numbered, to_json
 
 _SAMPLE_BYTES = 4_000_000
 # One for each script: those that share one cannot be told apart for sure.
@@ -118,7 +118,8 @@ def _delimited(path: Path, how: Reading) -> Table:
         lines = text_lines(path, how, "")
         reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=is_padded, strict=True)
         try:
-            yield from reader
+            for row in reader:
+                yield [cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell for cell in row]
         except csv.Error as error:
             raise SummLensError(
                 f"{path} has a quotation mark out of place by line {reader.line_num}: {error}."

@@ -96,7 +96,7 @@ def read(given: Any, how: Reading) -> Input:
         for name, value in example.metadata.items():
             surveys[name].add(value)
 
-    part = f"a random {len(sizes):,}" if how.sample else f"the first {len(sizes):,}"
+    part = f"{len(sizes):,} random" if how.sample else f"the first {len(sizes):,}"
     notes = [f"Only {part} examples of the input were read."] * has_more
     for system in out_of_order(list(islice(rows, _SAMPLE)), rows.systems):
         notes.append(f"The summaries of {system} overlap their examples at chance level. Are they in another order?")

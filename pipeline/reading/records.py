@@ -13,6 +13,8 @@ from weakref import finalize
 from summlens.pipeline.errors import SummLensError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# A CSV cell that starts so is guarded with an apostrophe. A negative number runs nothing.
+FORMULA = re.compile(r"(?!-[0-9.]+(?:[eE][+-]?[0-9]+)?\Z)\s*[=+\-@]|[\t\r]")
 
 # Numbers stay as they were typed, so that the id 1e5 does not become 100000.0. NaN is how pandas writes "missing".
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)

@@ -1,7 +1,7 @@
 """Systems side by side, and two of them on the examples that they share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -15,13 +15,15 @@ from summlens.pipeline.store.queries import Bins, Queries
 from summlens.pipeline.store.selection import EVERYTHING, Selection, Sql
 
 HEADLINE = ("semantic", "lexical", "rouge1", "rouge2", "rougeL", "summary_words")
-LEXICAL_BANDS = Bins("lexical", 0, 1, 5)
+AT_EQUAL_COPYING = "semantic, at equal copying"
 
 # Examples are dealt at random into groups, and the bootstrap draws groups: a million rows then cost what a thousand do.
 _GROUPS = 1000
 _RESAMPLES = 1000
 _GROUP = f"hash(row) % {_GROUPS}"
 _TIE = 1e-9
+_BANDS = Bins("lexical", 0, 1, 5)
+_EQUAL_COPYING = 0.1  # of `lexical`
 _MAX_SLICES = 12
 
 Numbers = NDArray[np.float64]
@@ -52,6 +54,10 @@ class Difference:
     estimate: Estimate
     higher: int
     lower: int
+
+    @property
+    def figures(self) -> dict[str, float | None]:
+        return asdict(self.estimate) | {"higher": self.higher, "lower": self.lower}
 
 
 @lru_cache(16)
@@ -100,20 +106,20 @@ def system_rows(queries: Queries, selection: Selection, metrics: Sequence[str]) 
     return rows
 
 
-def support_by_copying(queries: Queries, selection: Selection) -> dict[str, list[Estimate | None]]:
-    """For each system, its mean `semantic` within each band of `lexical`."""
+def support_by_copying(queries: Queries, selection: Selection) -> dict[str, list[tuple[float, Estimate]]]:
+    """For each system, its mean `lexical` and `semantic` within each band of `lexical` that it has."""
     table = queries.answer(
         lambda q: (
-            f"SELECT system, {LEXICAL_BANDS.place(q, 'lexical')} AS band, sum(semantic), count(*) FROM scores "
+            f"SELECT system, {_BANDS.place(q, 'lexical')} AS band, sum(lexical), sum(semantic), count(*) FROM scores "
             f"WHERE semantic IS NOT NULL AND {q.where(selection)} GROUP BY system, band, {_GROUP} ORDER BY {_GROUP}"
         )
     )
-    systems, bands, sums, counts = arrays(table)
+    systems, bands, copying, sums, counts = arrays(table)
     return {
         system: [
-            estimate(sums[own], counts[own])
-            for band in range(LEXICAL_BANDS.count)
-            for own in [(systems == system) & (bands == band)]
+            (float(copying[own].sum()) / support.n, support)
+            for own in ((systems == system) & (bands == band) for band in range(_BANDS.count))
+            if (support := estimate(sums[own], counts[own]))
         ]
         for system in selection.systems or queries.index.store.manifest.systems
     }
@@ -145,6 +151,16 @@ class Pairing:
         )
         found = arrays(table)
         return {name: own for i, name in enumerate(metrics) if (own := _difference(found[4 * i : 4 * i + 4]))}
+
+    def at_equal_copying(self) -> Difference | None:
+        """In `semantic`, on the examples where the two copy about as much."""
+        table = self.queries.answer(
+            lambda q: (
+                f"SELECT {_totals('(b.c0 - a.c0)')} FROM {self._joined(q, ['semantic', 'lexical'])} "
+                f"WHERE abs(b.c1 - a.c1) <= {_EQUAL_COPYING + _TIE} GROUP BY {_GROUP} ORDER BY {_GROUP}"
+            )
+        )
+        return _difference(arrays(table))
 
     def by_slice(self, metric: str, name: str) -> dict[str, Difference]:
         """Within each value of a facet (the most frequent ones), or within each fifth of a numeric column's range."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
+import regex
 import spacy
 from spacy.attrs import LIKE_NUM
 from spacy.lang.lex_attrs import like_num
@@ -19,6 +20,7 @@ from summlens.pipeline.text.text import Bools, Floats
 
 _NAME_LABELS = {"PERSON", "PER", "NORP", "FAC", "ORG", "GPE", "LOC", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW", "MISC"}
 _PART = re.compile(r".{1,10000}(?:\Z|(?<=[\s。]))|.{10000}", re.DOTALL)  # the Japanese tokenizer refuses 48 kB
+_UNSPACED = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}])")  # where only spaces would split, each is a word
 _MAX_VOCABULARY = 30_000  # spaCy never forgets a word, so a blank pipeline is made anew when it knows this many
 
 
@@ -43,7 +45,8 @@ class Tokenizer:
         self.ignores_context = self._is_blank and isinstance(self._nlp.tokenizer, RuleTokenizer)
 
     def __call__(self, text: str) -> Parse:
-        if self._language == "en" and self.ignores_context and text.isalpha() and text not in self._exceptions:
+        is_plain_word = text.isascii() and text.isalpha() and text not in self._exceptions
+        if is_plain_word and self._language == "en" and self.ignores_context:  # spaCy would leave it whole
             return Parse([text])
         with self._lock:
             if self._is_blank and len(self._nlp.vocab) > _MAX_VOCABULARY:
@@ -53,7 +56,9 @@ class Tokenizer:
             parse = nlp.tokenizer if self._is_blank else nlp
             tokens = [token for part in _PART.findall(text) for token in parse(part) if not token.text.isspace()]
             if self._is_blank:
-                return Parse([token.text for token in tokens])
+                texts = [token.text for token in tokens]
+                is_whole = text.isascii() or not self.ignores_context
+                return Parse(texts if is_whole else [part for own in texts for part in _UNSPACED.split(own) if part])
             finds_names = nlp.has_pipe("ner") or nlp.has_pipe("entity_ruler")
             return Parse(
                 [token.text for token in tokens],

@@ -76,6 +76,23 @@ def test_an_example_that_is_sent_there_keeps_its_scores_and_can_be_corrected(vis
     expect(page.locator(".said")).to_have_count(0)
 
 
+def test_what_a_button_replaces_can_be_had_back(visit, url):
+    page = visit(url, ready=False, section="try").page
+    page.select_option("#trial-model", "lead-3")
+    page.click("#trial-write")
+    expect(page.locator("#trial-writing")).to_have_text("Paste a source first.")
+    page.fill("#trial-source", SOURCE)
+    expect(page.locator("#trial-writing")).to_be_empty()
+    page.fill("#trial-summary", "Mine.")
+    page.click("#trial-write")
+    expect(page.locator("#trial-writing")).to_have_text("Written by lead-3.", **PATIENT)
+    page.click(".to-explore")
+    page.click("#send")
+    expect(page.locator("#trial-source")).to_have_value(demo_rows()[0]["document"])
+    page.click("#trial-undo", click_count=2)
+    assert [page.input_value(f"#trial-{name}") for name in ("source", "summary")] == [SOURCE, "Mine."]
+
+
 def test_other_models_and_long_texts_are_refused(visit, url):
     page = visit(url, ready=False, section="try").page
     page.fill("#trial-summary", "Rain fell.")
