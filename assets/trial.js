@@ -120,7 +120,8 @@ function send() {
 }
 
 export function startTrial() {
-  keep(JSON.parse(saved.trial ?? "{}"));
+  const typed = FIELDS.map((name) => [name, box(name).value]).filter(([, text]) => text); // before the scripts arrived
+  keep({ ...JSON.parse(saved.trial ?? "{}"), ...Object.fromEntries(typed) });
   for (const name of FIELDS) box(name).addEventListener("input", () => keep({ [name]: box(name).value, ...EDITS[name] }));
   box("write").addEventListener("click", () => write(false));
   box("headline").addEventListener("click", () => write(true));

@@ -41,12 +41,13 @@ _WATCH = """([event, probe]) => {
     const frame = () => new Promise(requestAnimationFrame);
     const read = () => eval(probe);
     const before = read();
-    window.timing = new Promise(resolve => addEventListener(event, async ({ timeStamp }) => {
+    const patience = new Promise((_, reject) => setTimeout(reject, 60_000, new Error(`No change in ${probe}`)));
+    window.timing = Promise.race([patience, new Promise(resolve => addEventListener(event, async ({ timeStamp }) => {
         const isLoading = () => probe.includes('plotly') && dash_stores[0].getState().isLoading;
         while (!read() || read() === before || isLoading()) await frame();
         await frame();
         resolve(performance.now() - timeStamp);
-    }, { once: true, capture: true }));
+    }, { once: true, capture: true }))]);
 }"""
 _PREVIEW = "document.querySelector('#tooltip:not([hidden]) .preview')"
 _COMPARISON = "document.querySelector('.target .passage')"
@@ -171,6 +172,8 @@ def time_pages(explorer: Explorer, times: Times, has_quadrants: bool) -> None:
 def time_trial(explorer: Explorer, times: Times, store: Store) -> None:
     page, example = explorer.page, store.example(2)
     explorer.open({"section": "try"}, ready=False)
+    page.wait_for_selector("#trial-map .annotation, #trial-map .scatterlayer", state="attached")
+    explorer.settle()
     page.fill("#trial-source", example["document"])
     for repeat, summary in enumerate(store.read("scores", 0)["summary"].to_pylist()[: REPEATS + 1]):
         name = "Try a text: edit to comparison" if repeat else "Try a text: the first, which loads the models (once)"

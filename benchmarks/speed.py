@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed DATA [xsum cnndm paper lexical rouge generate help]
 
-No text occurs twice in an input. The command is timed whole, from a cold process. The API is timed in this process,
+No source occurs twice in an input. The command is timed whole, from a cold process. The API is timed in this process,
 where the libraries are imported already; each call loads its own models, and starts with empty caches.
 """
 
@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -21,6 +22,7 @@ import summlens
 from benchmarks import peers
 from benchmarks.commands import seconds_of
 from benchmarks.labelled import read_documents
+from benchmarks.scale import copies
 from benchmarks.tables import print_table
 from summlens.pipeline.generate.names import SHORT_NAMES
 from summlens.pipeline.metrics import rouge
@@ -86,7 +88,9 @@ def lexical(data: Path) -> Iterator[Line]:
     documents = {d.key: d for name in _XSUM for d in read_documents(data / f"{name}.jsonl", unlabelled=True)}
     rows = [{"document": d.text, "summary:reference": d.summaries[0].summary} for d in documents.values()]
     theirs = peers.rouge_score([(row["document"], row["summary:reference"]) for row in rows])
-    return small_and_large("`lexical`, XSum, one summary", rows, "lexical", "`rouge_score`", theirs)
+    yield from small_and_large("`lexical`, XSum, one summary", rows, "lexical", "`rouge_score`", theirs)
+    more = list(islice(copies(rows), 30_000))
+    yield line("the same, in respelt copies", len(more), "`rouge_score`", theirs, ours(more, "lexical"))
 
 
 def rouge_alone(data: Path) -> Iterator[Line]:

@@ -21,6 +21,7 @@ from summlens.pipeline.executors.executor import Advance, Work, run_all
 from summlens.pipeline.scorer import Description, Scorer, Settings
 from summlens.pipeline.shard import Group, Shard, score_group, score_shard
 from summlens.pipeline.store.tables import Tables
+from summlens.pipeline.text.language import identifier
 
 _MAX_PROCESSES = 32  # beyond this, they wait for the one that reads and writes
 _MAX_THREADS = 8  # beyond this, they wait for the interpreter
@@ -64,6 +65,8 @@ class Local:
         if scorer.description.on_gpu or not _can_fork():
             threads = min(cpu_count(), _MAX_THREADS) if scorer.models else 1
             return ThreadPoolExecutor(threads), partial(score_group, scorer)
+        if scorer.models:
+            identifier().result()  # the thread that loads it would not be there in a worker
         fork = multiprocessing.get_context("fork")
         pool = ProcessPoolExecutor(min(cpu_count(), _MAX_PROCESSES), fork, _become_worker, (scorer,))
         pool.submit(int).result()  # forks now, before a progress bar or a server has threads, or the store a lock
