@@ -118,7 +118,8 @@ def explore(browser: Browser, url: str) -> Explorer:
 def time_million(explorer: Explorer, times: Times) -> None:
     page, chance = explorer.page, random.Random(0)
     points = [point for trace in explorer.traces()[1:] for point in zip(trace["x"], trace["y"], strict=True)]
-    for point in chance.sample(points, REPEATS):
+    apart = {(round(x, 1), round(y, 1)): (x, y) for x, y in points}  # two clicks on one pile would open one example
+    for point in chance.sample(list(apart.values()), REPEATS):
         page.mouse.move(0, 0)
         times["hover to preview"].append(
             timed(explorer, "mousemove", _PREVIEW, partial(page.mouse.move, *explorer.pixel(*point)))
