@@ -57,10 +57,7 @@ def score(
     The options are those of `summlens score`. `on_start` gets the store as soon as it exists, before its scores do.
     """
     from summlens import startup, terminal
-    from summlens.pipeline.text.language import identifier
 
-    if language is None:
-        identifier()
     source = _read(input, reading, no_source=no_source)
     if scheduler:
         terminal.warn(f"Waiting for a worker of {scheduler} to load the models.")

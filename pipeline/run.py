@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from summlens.pipeline.executors.executor import Advance, Executor, Work
+from summlens.pipeline.executors.executor import Executor, Work
 from summlens.pipeline.presets import choose_models
+from summlens.pipeline.progress import Advance
 from summlens.pipeline.reading.read import Input
 from summlens.pipeline.scorer import Settings
 from summlens.pipeline.shard import Shard

@@ -24,8 +24,20 @@ def articles(tmp_path_factory):
 
 
 def launch(path, store, **options):
+    """Gives the run once it has finished a shard."""
     command = [sys.executable, "-m", "summlens", "score", path, "-o", store, "--preset", "lexical"]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options)
+    run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options)
+    while not finished_shards(store) and run.poll() is None:
+        time.sleep(0.01)
+    return run
+
+
+def last_words(run):
+    """Fails if the run hangs or leaves a worker behind, since workers hold its output open."""
+    try:
+        return run.communicate(timeout=120)[1]
+    finally:
+        run.kill()
 
 
 def assert_resumes(path, store, whole):
@@ -38,24 +50,26 @@ def assert_resumes(path, store, whole):
 def test_a_killed_run_resumes(articles, tmp_path, blow, status):
     path, whole = articles
     run = launch(path, tmp_path / "store", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    while not finished_shards(tmp_path / "store") and run.poll() is None:
-        time.sleep(0.01)
-    workers = psutil.Process(run.pid).children()
     run.send_signal(blow)
-    assert "Traceback" not in run.communicate()[1]
+    assert "Traceback" not in last_words(run)
     assert run.returncode == status
-    assert [worker for worker in workers if worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE] == []
     assert_resumes(path, tmp_path / "store", whole)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the workers are threads")
-def test_a_killed_worker_stops_the_run_with_a_message(articles, tmp_path):
+@pytest.mark.parametrize("while_answering", [False, True])
+def test_a_killed_worker_stops_the_run_with_a_message(articles, tmp_path, while_answering):
     path, whole = articles
     run = launch(path, tmp_path / "store")
-    while not finished_shards(tmp_path / "store") and run.poll() is None:
-        time.sleep(0.01)
-    psutil.Process(run.pid).children()[0].kill()
-    assert "A worker was killed" in run.communicate()[1]
+    workers = psutil.Process(run.pid).children()
+    if while_answering:  # with nobody reading, each stops partway through sending its results
+        run.send_signal(signal.SIGSTOP)
+        while any(worker.cpu_percent(0.2) for worker in workers):
+            pass
+    for worker in workers if while_answering else workers[:1]:
+        worker.kill()
+    run.send_signal(signal.SIGCONT)
+    assert "A worker was killed" in last_words(run)
     assert run.returncode == 1
     assert_resumes(path, tmp_path / "store", whole)
 
@@ -63,10 +77,8 @@ def test_a_killed_worker_stops_the_run_with_a_message(articles, tmp_path):
 def test_a_run_that_cannot_write_says_so_and_resumes(articles, tmp_path):
     path, whole = articles
     run = launch(path, tmp_path / "store")
-    while not finished_shards(tmp_path / "store") and run.poll() is None:
-        time.sleep(0.01)
     resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (2000, 2000))  # as on a full disk, the next write stops midway
-    assert "cannot be written" in run.communicate()[1]
+    assert "cannot be written" in last_words(run)
     assert run.returncode == 1
     assert_resumes(path, tmp_path / "store", whole)
 

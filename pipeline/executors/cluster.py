@@ -9,10 +9,11 @@ from typing import Any
 from uuid import uuid4
 
 from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.executors.executor import Advance, Work, run_all
+from summlens.pipeline.executors.executor import Work, run_all
+from summlens.pipeline.progress import Advance
 from summlens.pipeline.scorer import Description, Scorer, Settings
 from summlens.pipeline.shard import Shard, score_group, score_shard
-from summlens.pipeline.store.manifest import MANIFEST
+from summlens.pipeline.store.manifest import MANIFEST, differences
 
 _LOADING = threading.Lock()  # a worker's threads share one scorer
 
@@ -95,9 +96,9 @@ def _score(settings: Settings, run: str, shard: Shard) -> None:
     if not (shard.folder / MANIFEST).exists():
         raise SummLensError(f"A worker cannot see {shard.folder}. Give -o a folder that all have under one path.")
     scorer = _scorer(settings, run)
-    if unlike := {key for key, _ in scorer.description.signature.items() ^ shard.signature.items()}:
+    if unlike := differences(scorer.description.signature, shard.signature):
         raise SummLensError(
-            f"The workers would score differently ({', '.join(sorted(unlike))}). "
+            f"The workers would score differently ({', '.join(unlike)}). "
             "All need the same SummLens and models, and either all have a GPU or none."
         )
     score_shard(shard, partial(map, partial(score_group, scorer)))

@@ -3,10 +3,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, as_completed, wait
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from summlens.pipeline.progress import Advance
 from summlens.pipeline.scorer import Description, Settings
 from summlens.pipeline.shard import Shard
 
-Advance = Callable[[int], object]  # hears how many more examples are done
 Work = Callable[[Iterable[Shard], Advance], None]
 
 

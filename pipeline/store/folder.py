@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.store.manifest import MANIFEST, TABLES, Manifest, finished_shards, load_manifest
+from summlens.pipeline.store.manifest import MANIFEST, TABLES, Manifest, differences, finished_shards, load_manifest
 
 _LOCK = ".lock"
 
@@ -46,7 +46,7 @@ def claim_folder(folder: Path, wanted: Manifest, *, rescore: bool) -> None:
 def _difference(earlier: Manifest, wanted: Manifest) -> str | None:
     if (earlier.input, earlier.columns) != (wanted.input, wanted.columns):
         return "of other rows or columns"
-    keys = sorted({key for key, _ in earlier.signature.items() ^ wanted.signature.items()})
+    keys = differences(earlier.signature, wanted.signature)
     return f"made with other settings ({', '.join(keys)})" if keys else None
 
 

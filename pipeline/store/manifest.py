@@ -62,6 +62,11 @@ class Manifest:
             draft.write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")
 
 
+def differences(signature: dict[str, str], other: dict[str, str]) -> list[str]:
+    """The settings in which two signatures differ."""
+    return sorted({key for key, _ in signature.items() ^ other.items()})
+
+
 def load_manifest(folder: Path) -> Manifest:
     try:
         fields = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, lru_cache
 from typing import Any
 
@@ -15,19 +14,15 @@ _ALIASES = {"no": "nb", "pcm": "en"}  # spaCy's code for Norwegian; and informal
 
 
 @cache
-def identifier() -> Future[Any]:
-    """Unpacked on another core, so that asking for it early takes half a second off a run."""
+def identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    loader = ThreadPoolExecutor(1)
-    loading = loader.submit(LanguageIdentifier.from_model_file, MODEL_FILE, norm_probs=True)
-    loader.shutdown(wait=False)
-    return loading
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 def language_of(text: str) -> str | None:
     """None where the text is too short or too mixed to tell."""
-    code, confidence = identifier().result().classify(text[:2000].lower())
+    code, confidence = identifier().classify(text[:2000].lower())
     return _ALIASES.get(code, code) if confidence > 0.6 and code != "zxx" else None  # zxx: no language at all
 
 
