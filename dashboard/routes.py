@@ -1,7 +1,6 @@
 """JSON for what must not wait for Dash's renderer: previews, the comparison, steps, labels and exports."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from flask import Blueprint, Response, request
@@ -12,15 +11,13 @@ from summlens.dashboard.curate.downloads import download
 from summlens.dashboard.explore import table
 from summlens.dashboard.systems import paired
 from summlens.dashboard.trial.routes import trial_routes
-from summlens.dashboard.view import View, parse_view
+from summlens.dashboard.view import Json, View, parse_view
 from summlens.pipeline.curate.formats import WRITERS
 from summlens.pipeline.curate.labels import Label
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import EVERYTHING, Selection
-
-Json = dict[str, Any]
 
 _PREVIEW = 400
 _ORDERS = {

@@ -10,6 +10,8 @@ from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.store.manifest import Manifest
 from summlens.pipeline.store.selection import Selection, Strict
 
+Json = dict[str, Any]
+
 SELECTION_FIELDS = tuple(Selection.model_fields)
 CUT_FIELDS = (*SELECTION_FIELDS, "filtered", "drop_flags", "share", "balanced")
 

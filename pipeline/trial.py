@@ -10,7 +10,7 @@ from summlens.pipeline.generate.names import summariser_for
 from summlens.pipeline.generate.summariser import Request, Style, Summariser, Written
 from summlens.pipeline.presets import PRESETS
 from summlens.pipeline.scorer import Scorer, Settings
-from summlens.pipeline.store.manifest import Manifest
+from summlens.pipeline.store.manifest import Manifest, differences
 from summlens.pipeline.store.tables import tabulate
 from summlens.pipeline.text.analyser import Analyser
 
@@ -39,12 +39,17 @@ class Trial:
 
     def differences(self) -> list[str]:
         """The settings in which these scores are not the store's. Its spaCy pipeline, for one, is not on record."""
-        own, theirs = self.scorer.description.signature, self._manifest.signature
-        return sorted({key for key, _ in own.items() ^ theirs.items()} - {"precision"})
+        found = differences(self.scorer.description.signature, self._manifest.signature)
+        return [key for key in found if key != "precision"]
+
+    @cached_property
+    def _analyse(self) -> Analyser:
+        """Not the scorer's: a baseline needs no model, and writes while another text is scored."""
+        return Analyser(self._language)
 
     def summariser(self, name: str) -> Summariser:
         if name not in self._summarisers:
-            self._summarisers[name] = summariser_for(name, Analyser(self._language))
+            self._summarisers[name] = summariser_for(name, self._analyse)
         return self._summarisers[name]
 
     def write(self, name: str, request: Request, *, headline: bool) -> Written:

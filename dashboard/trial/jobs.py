@@ -3,11 +3,9 @@
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
-from typing import Any
 
+from summlens.dashboard.view import Json
 from summlens.pipeline.errors import SummLensError
-
-Json = dict[str, Any]
 
 _PATIENCE = 0.7  # seconds for which a request waits
 _MAX_JOBS = 8

@@ -8,8 +8,9 @@ from flask import Blueprint, request
 from pydantic import BaseModel, ConfigDict, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from summlens.dashboard.trial.jobs import Jobs, Json
-from summlens.dashboard.view import parse_view
+from summlens.dashboard.trial.jobs import Jobs
+from summlens.dashboard.view import Json, parse_view
+from summlens.pipeline.align.links import Records
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import Example
 from summlens.pipeline.generate.names import BASELINES, ORACLE
@@ -17,6 +18,7 @@ from summlens.pipeline.generate.summariser import Request
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.reading.records import clean
 from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.text.text import has_word
 
 if TYPE_CHECKING:
     from summlens.pipeline.trial import Trial
@@ -92,7 +94,7 @@ def trial_routes(queries: Queries, models: dict[str, str]) -> Blueprint:
         texts = _checked(_ToWrite)
         if texts.model not in offered:
             raise SummLensError(f"This server offers {', '.join(offered)}. To add a model: summlens serve --model NAME")
-        if not any(map(str.isalnum, texts.source)):
+        if not has_word(texts.source):
             raise SummLensError("Paste a source first.")
         if offered[texts.model] == ORACLE and not texts.references:
             raise SummLensError("The oracle picks the sentences closest to a reference, so it needs one.")
@@ -102,17 +104,16 @@ def trial_routes(queries: Queries, models: dict[str, str]) -> Blueprint:
             trial().summariser(name := offered[texts.model]).load()
             writing.doing = f"{texts.model} is writing"
             written = trial().write(name, Request(texts.source, texts.references), headline=texts.headline)
-            links = written.attention() if written.attention else None
-            attention = (
-                None
-                if links is None
-                else [dict(zip(links.dtype.names or (), row, strict=True)) for row in links.tolist()]
-            )
+            attention = _as_json(written.attention()) if written.attention else None
             return {"summary": written.text or "", "wasCut": written.was_cut, "attention": attention}
 
         return writing.answer(texts, work)
 
     return api
+
+
+def _as_json(links: Records) -> list[Json]:
+    return [dict(zip(links.dtype.names or (), row, strict=True)) for row in links.tolist()]
 
 
 def _checked(kind: type[Texts]) -> Texts:

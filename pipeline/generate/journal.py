@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -27,9 +27,9 @@ class Journal:
         with self._database:
             self._database.executemany("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", rows)
 
-    def forget(self, settings: str, requests: Iterable[Request]) -> None:
+    def forget(self, settings: Collection[str], requests: Iterable[Request]) -> None:
         with self._database:
-            keys = ([_key(settings, request)] for request in requests)
+            keys = ([_key(own, request)] for request in requests for own in settings)
             self._database.executemany("DELETE FROM summaries WHERE key = ?", keys)
 
 

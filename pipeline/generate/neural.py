@@ -10,6 +10,7 @@ from summlens.pipeline.generate.summariser import Request, Style, Written
 from summlens.pipeline.models.checkpoint import find_checkpoint
 from summlens.pipeline.models.generator import Decoding, Generator, Output
 from summlens.pipeline.text.analyser import Analyser
+from summlens.pipeline.text.text import has_word
 
 ATTENTION = np.dtype([*LINK.descr, ("weight", "f4")])
 
@@ -36,7 +37,7 @@ class Neural:
             decoding = decoding._replace(
                 min_tokens=style.min_tokens or 0, max_tokens=style.max_tokens or _HEADLINE_TOKENS
             )
-        places = [i for i, request in enumerate(requests) if any(map(str.isalnum, request.source))]
+        places = [i for i, request in enumerate(requests) if has_word(request.source)]
         if empty := set(range(len(requests))) - set(places):
             yield dict.fromkeys(empty, Written(None))
         sources = [requests[place].source for place in places]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -12,16 +11,15 @@ from summlens.pipeline.curate.export import rows_output, write_all
 from summlens.pipeline.curate.formats import Dataset
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE, Example
-from summlens.pipeline.executors.executor import Advance
 from summlens.pipeline.generate.journal import Journal, journal_beside
 from summlens.pipeline.generate.names import ORACLE, summariser_for
-from summlens.pipeline.generate.summariser import Request, Style, Summariser
+from summlens.pipeline.generate.summariser import Request, Style, Summariser, Written
+from summlens.pipeline.progress import Advance, Progress
 from summlens.pipeline.reading.columns import PREFIX
 from summlens.pipeline.reading.read import Input
 from summlens.pipeline.reading.records import Record
 from summlens.pipeline.text.analyser import Analyser
 
-Progress = Callable[[str, int, int], AbstractContextManager[Advance]]  # from a label, the total, and how many are done
 T = TypeVar("T")
 
 _WINDOW = 256  # examples that are sorted by length together
@@ -57,27 +55,30 @@ def generate(
 ) -> Generated:
     """Empties `summarisers`, so that only one model is in memory at a time."""
     settings = {system: f"{summariser.key}|{style}" for system, summariser in summarisers.items()}
-    cut, missing = Counter[str](), Counter[str]()
+    cut, missing = dict.fromkeys(settings, 0), dict.fromkeys(settings, 0)
     with journal_beside(output) as journal:
-        for system, own in settings.items():
-            done = sum(journal.get(own, _request(example)) is not None for example in source)
-            with progress(system, len(source.sizes), done) as advance:
-                _fill(journal, own, source, summarisers.pop(system), style, advance)
-            for written in filter(None, (journal.get(own, _request(example)) for example in source)):
-                cut[system] += written.was_cut
-                missing[system] += not written.text
+
+        def kept(example: Example) -> dict[str, Written]:
+            found = {system: journal.get(own, _request(example)) for system, own in settings.items()}
+            return {system: written for system, written in found.items() if written is not None}
 
         def summaries(example: Example) -> dict[str, str | None]:
-            found = {system: journal.get(own, _request(example)) for system, own in settings.items()}
-            return {system: written.text if written else None for system, written in found.items()}
+            return dict.fromkeys(settings) | {system: written.text for system, written in kept(example).items()}
+
+        done = Counter(system for example in source for system in kept(example))
+        for system, own in settings.items():
+            with progress(system, len(source.sizes), done[system]) as advance:
+                _fill(journal, own, source, summarisers.pop(system), style, advance)
+        for system, written in chain.from_iterable(kept(example).items() for example in source):
+            cut[system] += written.was_cut
+            missing[system] += not written.text
 
         is_long = bool(source.rows.columns.system)
         dataset = Dataset(lambda: _batches((_long if is_long else _wide)(source, summaries), 500), source.schema)
         remarks = write_all([rows_output(output, dataset.batches(), dataset)])
-        for own in settings.values():
-            journal.forget(own, map(_request, source))
+        journal.forget(settings.values(), map(_request, source))
     columns = [] if is_long else [PREFIX + system for system in settings]
-    return Generated(output, columns, dict(cut), dict(missing), remarks)
+    return Generated(output, columns, cut, missing, remarks)
 
 
 def _request(example: Example) -> Request:

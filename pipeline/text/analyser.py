@@ -9,7 +9,7 @@ from summlens.pipeline.text.language import stemmer
 from summlens.pipeline.text.markup import blank_debris, blank_markup
 from summlens.pipeline.text.quantities import NUMBER_WORDS
 from summlens.pipeline.text.sentences import sentence_bounds
-from summlens.pipeline.text.text import Ints, Text
+from summlens.pipeline.text.text import Ints, Text, has_word
 from summlens.pipeline.text.tokenizer import Tokenizer
 
 # Stop-word lists hide the very words that turn a statement into its opposite.
@@ -54,7 +54,7 @@ class Analyser:
         """None for a text without a word."""
         plain = blank_debris(raw or "")
         prose = blank_markup(plain)
-        if raw is None or not any(map(str.isalnum, prose)):
+        if raw is None or not has_word(prose):
             return None
         parse = None if self._tokenizer.ignores_context else self._tokenizer(prose)
         forms = (
@@ -89,7 +89,7 @@ class Analyser:
     def _describe(self, written: str) -> _Form:
         token = unicodedata.normalize("NFC", written)
         lower = unicodedata.normalize("NFKC", token).lower().translate(_STRAIGHT)
-        is_word = any(map(str.isalnum, token))
+        is_word = has_word(token)
         is_content = is_word and (lower not in self._stop_words or (token.isupper() and len(token) > 1))
         stem = "not" if lower == "n't" else self._stem(lower)
         return _Form(token, lower, stem, is_word, is_content, len("".join(written.split())))

@@ -118,3 +118,7 @@ def _places(items: Words) -> Places:
 def plain_spelling(word: str) -> str:
     """Without case, accents or dots."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word.lower())))
+
+
+def has_word(text: str) -> bool:
+    return any(map(str.isalnum, text))
