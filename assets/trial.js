@@ -2,7 +2,7 @@
 import { byId, el, storage } from "./dom.js";
 import { openExample } from "./example.js";
 import { marksOn, overlay } from "./marks.js";
-import { change, current, post, put, section, watch } from "./state.js";
+import { change, current, facts, post, put, section, watch } from "./state.js";
 
 const FIELDS = ["source", "summary", "reference"];
 const PAUSE = 150; // milliseconds without typing
@@ -78,6 +78,7 @@ async function score() {
     if (isWhole && !trial.example) show(null, "Scoring…");
     const example = isWhole ? await patiently("try/score", texts, box("scoring")) : null;
     for (const own of example?.summaries ?? []) if (written?.source === source && written.summary === own.summary) own.attention = written.attention;
+    for (const flag of example?.summaries[0].flags ?? []) box("scoring").append(`${facts.meanings[flag]} `);
     if (example?.differences.length) box("scoring").append(`The dataset was scored with other settings (${example.differences.join(", ")}), so this point is only roughly in its place.`);
     show(example, isWhole ? box("scoring").textContent : HINT);
   }

@@ -71,9 +71,8 @@ class Explorer:
         left, right, bottom, top = self.layout()["meta"]["frame"]
         box = self.page.locator("#quadrant-scatter .nsewdrag").bounding_box()
         assert box
-        return box["x"] + box["width"] * (x - left) / (right - left), box["y"] + box["height"] * (top - y) / (
-            top - bottom
-        )
+        across, down = (x - left) / (right - left), (top - y) / (top - bottom)
+        return box["x"] + box["width"] * across, box["y"] + box["height"] * down
 
     def lone_point(self) -> tuple[int, float, float]:
         """The key and place of the drawn point that is farthest from any other."""

@@ -127,9 +127,7 @@ def time_million(explorer: Explorer, times: Times) -> None:
         page.mouse.down()
         times["click to comparison"].append(timed(explorer, "mouseup", _COMPARISON, page.mouse.up))
     chips = page.locator("#system-picker button:nth-child(n+2), #quadrant-chips button").all()
-    for chip in chance.sample(
-        chips, min(REPEATS, len(chips))
-    ):  # each adds to the last, so that no answer is one that was cached
+    for chip in chance.sample(chips, min(REPEATS, len(chips))):  # each adds to the last, so none was cached
         times["filter to full redraw"].append(timed(explorer, "click", _REDRAWN, chip.click))
     explorer.open({})
     left, right, bottom, top = explorer.layout()["meta"]["frame"]
@@ -173,7 +171,7 @@ def time_pages(explorer: Explorer, times: Times, has_quadrants: bool) -> None:
 def time_trial(explorer: Explorer, times: Times, store: Store) -> None:
     page, example = explorer.page, store.example(2)
     explorer.open({"section": "try"}, ready=False)
-    page.wait_for_selector("#trial-map .annotation, #trial-map .scatterlayer", state="attached")
+    page.wait_for_selector("#trial-marks[style]", state="attached")  # once it is fitted to the drawn map
     explorer.settle()
     page.fill("#trial-source", example["document"])
     for repeat, summary in enumerate(store.read("scores", 0)["summary"].to_pylist()[: REPEATS + 1]):

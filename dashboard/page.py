@@ -96,6 +96,6 @@ def _filter_bar(manifest: Manifest) -> Component:
         html.Div(id=name, className="chips", role="group", **attributes(aria_label=label))
         for name, label in (("system-picker", "Systems"), ("quadrant-chips", "Quadrants"))
     ]
-    return html.Section(
-        [*groups, *(html.P(note, className="note") for note in notes)], id="filters", **attributes(aria_label="Filters")
-    )
+    said = [html.Summary(counted(len(notes), "note")), *(html.P(note) for note in notes)]
+    folding = [html.Details(said, open=True, id="notes", className="note")] if notes else []
+    return html.Section([*groups, *folding], id="filters", **attributes(aria_label="Filters"))

@@ -109,9 +109,8 @@ def test_report_prints_a_table_or_json_and_gates_a_release(run, demo):
     gated = run("report", demo.folder, "--json", "--fail-under", "0.6")
     assert json.loads(gated.stdout) == demo.report()
     assert gated.returncode == 1
-    assert [line.partition(":")[0] for line in gated.stderr.splitlines()] == [
-        "flan-t5-base"
-    ]  # the reference is no release
+    failed = [line.partition(":")[0] for line in gated.stderr.splitlines()]
+    assert failed == ["flan-t5-base"]  # the reference is no release
     assert run("report", demo.folder, "--fail-under", "bertscore_f=0.5").stderr.startswith(
         "bart-large-cnn has no score for bertscore_f"
     )

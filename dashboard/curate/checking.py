@@ -30,8 +30,8 @@ def render(view: View, queries: Queries) -> tuple[list[Component]]:
             className="rule",
         )
     ]
-    parts += _share("Precision", found.precision, "dropped are unfaithful")
-    parts += _share("Recall", found.recall, "unfaithful are dropped")
+    parts += _share("Precision", found.precision, "Unfaithful among the dropped")
+    parts += _share("Recall", found.recall, "Dropped among the unfaithful")
     if found.threshold is not None and len(cut.ranked):
         share = round(100 * float(np.mean(cut.columns["semantic"][cut.ranked] >= found.threshold)))
         apply = button(f"Keep {share}%", put("share", value=share), put("balanced"))
@@ -49,5 +49,5 @@ def _share(name: str, share: Share, of_what: str) -> list[Component]:
     if not share.total:
         return []
     low, high = share.interval
-    detail = f" ({abs(low):.0%} to {high:.0%}): {share.hits:,} of the {share.total:,} {of_what}."
+    detail = f" ({abs(low):.0%} to {high:.0%}). {of_what}: {share.hits:,} of {share.total:,}."
     return [html.P([html.B(f"{name} {share.hits / share.total:.0%}"), detail])]

@@ -51,12 +51,12 @@ def _fragments(selection: Selection, queries: Queries) -> Component:
     counts = queries.histogram(whole, x, y)
     cells = figures.density(counts, x, y, GROUP_STYLES[0].colour)
     cells |= {"customdata": counts.T.tolist(), "hoverinfo": None, "hovertemplate": "%{customdata:,}<extra></extra>"}
-    fixed = {"fixedrange": True, "nticks": 4, "ticks": ""}
+    fixed = {"fixedrange": True, "nticks": 4, "ticks": "", "ticklabelstandoff": 4}
     layout = figures.layout(
         figures.axis("coverage", x.low, x.high) | fixed,
         figures.axis("density", y.low, y.high) | fixed,
-        margin={"l": 38, "r": 8, "t": 4, "b": 32},
-        height=128,
+        margin={"l": 44, "r": 8, "t": 4, "b": 38},
+        height=170,
         meta={"coverage": x.edges.round(10).tolist(), "density": y.edges.round(10).tolist()},
     )
     tip = attributes(data_tip=f"Coverage: {meaning('coverage')} Density: {meaning('density')}")

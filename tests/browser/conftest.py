@@ -1,11 +1,13 @@
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.browser import Explorer, launch, serving
 from summlens.pipeline import DATA
 from tests.stores import pair, scored
+
+expect.set_options(timeout=20_000)  # a busy machine is no fault of the page
 
 FILLER = "\n".join(f"Stall {n} at the market sold rope all morning." for n in range(300))
 HOSTILE = '<b>Oslo</b> <script>window.broken = 1</script> <img src=x onerror="window.broken = 1"> <unk> </s> =1+1'

@@ -185,26 +185,11 @@ def test_two_browsers_share_nothing(visit, demo_url):
 
 
 def test_a_large_store_is_sampled_but_counted_whole(serve, visit, tmp_path):
-    words = [
-        "rain",
-        "fell",
-        "on",
-        "the",
-        "old",
-        "town",
-        "while",
-        "bells",
-        "rang",
-        "and",
-        "dogs",
-        "barked",
-        "at",
-        "passing",
-        "carts",
-    ]
+    source = "rain fell on the old town while bells rang and dogs barked at passing carts"
+    words = source.split()
     copied = {f"summary:copy{n}": "Rain fell" for n in range(4)}
     rows = [
-        pair(" ".join(words), "x")
+        pair(source, "x")
         | copied
         | {f"summary:s{n}": " ".join([*words[: 1 + (i + n) % 14], *["zz"] * (1 + i % 9)]) for n in range(4)}
         for i in range(900)

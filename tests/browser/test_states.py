@@ -48,6 +48,10 @@ def test_a_lexical_store_shows_coverage_against_density(serve, visit, tmp_path):
     assert [explorer.layout()["meta"][axis] for axis in "xy"] == ["coverage", "density"]
     expect(explorer.page.locator("#quadrant-chips button, .claim, [data-layer=matched]:visible")).to_have_count(0)
     expect(explorer.page.locator(".target .copied")).not_to_have_count(0)
+    note = explorer.page.get_by_text("Scored without models.")
+    expect(note).to_be_visible()
+    explorer.page.get_by_text("1 note", exact=True).click()
+    expect(note).to_be_hidden()
 
 
 def test_an_input_is_scored_behind_the_page(serve, visit, tmp_path):

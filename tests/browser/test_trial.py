@@ -39,6 +39,9 @@ def test_the_comparison_and_the_point_follow_the_summary(visit, url):
     expect(page.locator(".card .passage")).to_have_text("The dam is 41 m tall.")
     page.fill("#trial-summary", HOSTILE)
     expect(page.locator(".card .passage")).to_have_text(HOSTILE)
+    page.fill("#trial-summary", "Le barrage est haut de quarante mètres et il retient la rivière.")
+    expect(page.locator("#trial-scoring")).to_contain_text("is not English, so the English models did not score it")
+    expect(page.locator("#trial-marks .ring")).to_have_count(0)
 
 
 def test_a_model_writes_a_summary_and_shows_what_it_attended_to(visit, url):
