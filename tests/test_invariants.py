@@ -14,25 +14,9 @@ from summlens.pipeline.store.highlights import LISTS
 from summlens.pipeline.store.tables import tabulate
 from summlens.pipeline.text.language import stemmer
 
-BITS = [
-    "the",
-    "mill",
-    "Mills",
-    "shut",
-    "not",
-    "Zoë",
-    "3m",
-    "twelve",
-    "May",
-    "🙂",
-    "川",
-    "</s>",
-    "**",
-    "- ",
-    "\u200b",
-    "²",
-]
-bits = st.sampled_from([*BITS, ".", "!", ",", '"', "\n", "\r\n", "\t"]) | st.text(max_size=3)
+WORDS = ["the", "mill", "Mills", "shut", "not", "Zoë", "3m", "twelve", "May", "川", "²"]
+MARKS = ["🙂", "</s>", "**", "- ", "\u200b", ".", "!", ",", '"', "\n", "\r\n", "\t"]
+bits = st.sampled_from(WORDS + MARKS) | st.text(max_size=3)
 texts = st.lists(st.tuples(bits, st.sampled_from([" ", " ", ""])).map("".join), max_size=25).map("".join)
 
 

@@ -116,6 +116,12 @@ def test_tokens_and_offsets_are_spacys(chunks):
         assert [text.prose[a:b] for a, b in zip(text.starts, text.ends, strict=True)] == expected
 
 
+def test_a_word_before_a_mark_is_split_as_by_spacy():
+    words = {word.rstrip(".") for word in _ENGLISH.Defaults.tokenizer_exceptions} | {"rain", "BBC", "iOS", "Oslo"}
+    for chunk in (word + mark for word in sorted(words) if word.isalpha() for mark in ("", ",", ".")):
+        assert list(analyse(chunk).tokens) == [token.text for token in _ENGLISH(chunk)]
+
+
 @pytest.mark.parametrize("raw", ["The victim was aged\n45. He lived alone.", "It runs on .NET at a .gov address."])
 def test_ordinary_text_is_not_taken_for_markup(raw):
     assert analyse(raw).prose == raw

@@ -21,6 +21,7 @@ from summlens.pipeline.text.text import Bools, Floats
 _NAME_LABELS = {"PERSON", "PER", "NORP", "FAC", "ORG", "GPE", "LOC", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW", "MISC"}
 _PART = re.compile(r".{1,10000}(?:\Z|(?<=[\s。]))|.{10000}", re.DOTALL)  # the Japanese tokenizer refuses 48 kB
 _UNSPACED = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}])")  # where only spaces would split, each is a word
+_PLAIN_WORD = re.compile(r"([A-Za-z]+)(,|(?<=[a-z]{2})\.)?")  # most chunks, and spaCy need not be asked how they split
 _MAX_VOCABULARY = 30_000  # spaCy never forgets a word, so a blank pipeline is made anew when it knows this many
 
 
@@ -45,9 +46,9 @@ class Tokenizer:
         self.ignores_context = self._is_blank and isinstance(self._nlp.tokenizer, RuleTokenizer)
 
     def __call__(self, text: str) -> Parse:
-        is_plain_word = text.isascii() and text.isalpha() and text not in self._exceptions
-        if is_plain_word and self._language == "en" and self.ignores_context:  # spaCy would leave it whole
-            return Parse([text])
+        plain = self._language == "en" and self.ignores_context and _PLAIN_WORD.fullmatch(text)
+        if plain and text not in self._exceptions and plain[1] not in self._exceptions:
+            return Parse([part for part in plain.groups() if part])
         with self._lock:
             if self._is_blank and len(self._nlp.vocab) > _MAX_VOCABULARY:
                 self._nlp = _blank(self._language)
