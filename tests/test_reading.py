@@ -235,16 +235,8 @@ def test_long_form_loses_no_row_and_exports_in_the_inputs_order(tmp_path):
     store = summlens.score(
         write_jsonl(tmp_path / "in.jsonl", rows), tmp_path / "store", preset="lexical", system_column="who"
     )
-    assert store.scores().summary.fillna("").tolist() == [
-        "Rain fell.",
-        "Wet.",
-        "Hail fell.",
-        "",
-        "No.",
-        "",
-        "Gold.",
-        "",
-    ]
+    summaries = store.scores().summary.fillna("").tolist()
+    assert summaries == ["Rain fell.", "Wet.", "Hail fell.", "", "No.", "", "Gold.", ""]
     store.filter(tmp_path / "kept.jsonl", tmp_path / "dropped.jsonl", system="a", range={"lexical": (1, 1)})
     assert read_jsonl(tmp_path / "kept.jsonl") == [rows[0], rows[1], rows[3]]
     assert read_jsonl(tmp_path / "dropped.jsonl") == [rows[2], rows[4]]

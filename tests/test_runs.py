@@ -73,7 +73,7 @@ def test_a_newer_or_a_damaged_store_is_refused_by_name(tmp_path):
 
 def test_threads_give_what_forked_workers_give(tmp_path_factory, monkeypatch):
     forked = scored(tmp_path_factory.mktemp("forked"), demo_rows()[:6]).scores()
-    monkeypatch.setattr(local, "_can_fork", lambda: False)
+    monkeypatch.setattr(local, "can_fork", lambda: False)
     threaded = scored(tmp_path_factory.mktemp("threaded"), demo_rows()[:6]).scores()
     pd.testing.assert_frame_equal(threaded, forked, check_exact=True)
 
