@@ -7,6 +7,7 @@ import gzip
 import io
 import json
 import os
+from dataclasses import astuple
 
 import datasets
 import openpyxl
@@ -58,6 +59,7 @@ FILES = {
     "excel.CSV": table(
         ";", ["ID", " Article", "HIGHLIGHTS"], [["Summaries of May", "", ""], []], [["", "", ""]]
     ).encode("cp1252"),
+    "semicolons.tsv": table(";").encode(),
     "unicode.tsv": table("\t").encode("utf-16"),
 }
 
@@ -169,11 +171,12 @@ def test_usual_names(names, roles):
         ),
         ("a.csv", 'text,summary\nRain,fell\n"Hail,fell\n', "quotation mark out of place"),
         ("a.csv", "text,summary,summary\na,b,c\n", "more than one column named 'summary'"),
+        ("a.jsonl", json.dumps({"document": "x"} | {f"summary:{n}": "y" for n in range(1001)}), "has 1,001 systems"),
         ("a.xlsx", "not a workbook", "not a workbook"),
         ("a.parquet", "not Parquet at all", "cannot be read"),
         ("a.txt", "Rain fell.", "gives no format"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_fault_is_named(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
@@ -187,6 +190,43 @@ def test_a_fault_is_named(tmp_path, name, content, message):
 def test_a_mistyped_path_is_not_looked_up_on_the_hub(name, how):
     with pytest.raises(SummLensError, match=f"There is no file {name}"):
         examples(name, **how)
+
+
+@pytest.mark.parametrize(
+    ("given", "how", "message"),
+    [
+        (ROWS, {}, "A list cannot be scored"),
+        (pd.DataFrame(ROWS), {"summaries": ["gpt"]}, "no column 'gpt'"),
+        (pd.DataFrame(ROWS).assign(a="x", **{"summary:a": "y"}), {"summaries": ["a", "summary:a"]}, "for one system"),
+    ],
+)
+def test_a_bad_request_is_named(given, how, message):
+    with pytest.raises(SummLensError, match=message):
+        examples(given, **how)
+
+
+def test_spaces_after_commas_and_lists_in_cells(tmp_path):
+    (tmp_path / "in.csv").write_text("""text, summary\n"['One.', 'Two.']", "Yes, both"\n"['a', 1, 'b']", Not texts\n""")
+    assert examples(tmp_path / "in.csv") == [
+        ("0", "One.\nTwo.", {"reference": "Yes, both"}),
+        ("1", "['a', 1, 'b']", {"reference": "Not texts"}),
+    ]
+
+
+def test_numbers_become_axes_and_few_short_values_facets():
+    columns = {"year": range(30), "stars": [1, 2] * 15, "genre": "news", "essay": "word " * 20}
+    found = read(pd.DataFrame({"text": "Rain fell.", "summary": "It rained.", **columns}), Reading()).metadata
+    assert list(map(astuple, found)) == [
+        ("year", True, False),
+        ("stars", True, True),
+        ("genre", False, True),
+        ("essay", False, False),
+    ]
+
+
+def test_the_language_is_judged_by_the_source_or_else_a_summary():
+    frame = pd.DataFrame({"document": ["Rain fell.", None], "summary:a": ["It rained.", "Il a plu."]})
+    assert list(read(frame, Reading()).sample_texts()) == ["Rain fell.", "Il a plu."]
 
 
 def test_a_pipe_is_refused(tmp_path):
@@ -333,11 +373,26 @@ def test_debris_moves_no_score(score):
         ("He stole £210,000 from Zoë’s café last year.", "cp1252"),
         ("Река вышла из берегов и затопила город.", "cp1251"),
         ("川が氾濫して、町は水につかった。", "cp932"),
+        ("Powódź zniszczyła most, a rząd obiecał pomoc mieszkańcom Łodzi.", "cp1250"),
+        ("Hükümet, İstanbul'da köprünün yıkıldığını açıkladı.", "cp1254"),
+        ("Η κυβέρνηση ανακοίνωσε νέα μέτρα για τις πλημμύρες.", "cp1253"),
+        ("정부는 홍수 피해를 입은 주민들에게 지원을 약속했다.", "cp949"),
+        ("政府承諾向洪水災民提供援助。", "big5"),
+        ("He said the café wasn’t open — “sorry”.", "mac_roman"),
     ],
 )
-def test_no_encoding_is_taken_for_another(tmp_path, text, encoding):
+def test_no_encoding_is_taken_for_another_and_a_guess_is_named(tmp_path, text, encoding):
     (tmp_path / "in.csv").write_text(f'text,summary\n"{text}",x\n', encoding=encoding)
     assert examples(tmp_path / "in.csv")[0][1] == text
+    notes = read(tmp_path / "in.csv", Reading()).notes
+    assert [note.startswith("in.csv is not UTF-8, and was read as") for note in notes] == [True] * (encoding != "utf-8")
+    assert read(tmp_path / "in.csv", Reading(encoding=encoding)).notes == []
+
+
+def test_a_first_accent_that_straddles_the_sample_is_utf_8(tmp_path):
+    text = "a" * (4_000_000 - len("text,summary\n") - 1) + "ë"
+    (tmp_path / "in.csv").write_text(f"text,summary\n{text},A note\n", encoding="utf-8")
+    assert examples(tmp_path / "in.csv", document="text")[0][1][-2:] == "aë"
 
 
 def test_a_join_by_id_never_falls_back_to_the_order(tmp_path):

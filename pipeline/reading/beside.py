@@ -9,7 +9,8 @@ from typing import Any
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE
 from summlens.pipeline.reading.columns import PREFIX, id_column, label_columns, output_column
-from summlens.pipeline.reading.file_formats import READERS, format_of, read_file, text_lines
+from summlens.pipeline.reading.decoding import text_lines
+from summlens.pipeline.reading.file_formats import READERS, format_of, read_file
 from summlens.pipeline.reading.options import Reading
 from summlens.pipeline.reading.records import Record, Table, to_json
 

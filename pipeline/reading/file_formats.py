@@ -1,28 +1,21 @@
 """One file as records. A new format is one function and one entry in `READERS`."""
 
 import csv
-import gzip
 import json
-import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-import chardet
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.reading.columns import names_a_text
+from summlens.pipeline.reading.decoding import opened, text_lines
 from summlens.pipeline.reading.options import Reading
 from summlens.pipeline.reading.records import FORMULA, Record, Table, numbered, to_json
 
-_SAMPLE_BYTES = 4_000_000
-# One for each script: those that share one cannot be told apart for sure.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030"]
 _HEADER_WITHIN = 30  # rows
 
 
@@ -37,34 +30,6 @@ def read_file(path: Path, how: Reading) -> Table:
             "If it holds one source a line, name the summaries with --reference-file FILE or --summary-file NAME=FILE."
         )
     return READERS[format_of(path)](path, how)
-
-
-@contextmanager
-def _opened(path: Path, mode: str = "rb", **options: Any) -> Iterator[IO[Any]]:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, mode, **options) as file:
-            yield file
-    except FileNotFoundError:
-        raise SummLensError(f"There is no file {path}.") from None
-    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
-        raise SummLensError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
-
-
-def text_lines(path: Path, how: Reading, newline: str | None = None) -> Iterator[str]:
-    with _opened(path) as file:
-        sample = file.read(_SAMPLE_BYTES)
-        if rest := file.readline():  # a sample that ended inside a character would pass for another encoding
-            sample = (sample + rest)[: (len(sample) + len(rest)) // 2 * 2]
-    guess = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
-    way_out = "Save it as UTF-8, or name its encoding, such as --encoding cp1250."
-    if not (encoding := how.encoding or ("utf-8" if guess == "ascii" else guess)):
-        raise SummLensError(f"{path} does not look like text.\n{way_out}")
-    try:
-        with _opened(path, "rt", encoding=encoding, newline=newline) as file:
-            yield from (line.removeprefix("\ufeff") for line in file)  # files that were joined have several marks
-    except (UnicodeError, LookupError) as error:
-        raise SummLensError(f"{path} is not {encoding} text throughout ({error}).\n{way_out}") from error
 
 
 def _jsonl(path: Path, how: Reading) -> Table:
@@ -96,11 +61,11 @@ def _json(path: Path, how: Reading) -> Table:
 
 def _parquet(path: Path, how: Reading) -> Table:
     def rows() -> Iterator[dict[str, Any]]:
-        with _opened(path) as file:
+        with opened(path) as file:
             for batch in pq.ParquetFile(file).iter_batches(256):
                 yield from batch.to_pylist()
 
-    with _opened(path) as file:
+    with opened(path) as file:
         return Table(numbered(str(path), rows()), pq.read_schema(file))
 
 
@@ -141,7 +106,7 @@ def _spreadsheet(path: Path, how: Reading) -> Table:
             yield [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
 
     try:
-        with _opened(path) as file:
+        with opened(path) as file:
             book = CalamineWorkbook.from_filelike(file)
         sheets = book.sheet_names
         likely = [sheet for sheet in sheets if any(_known_names(row, how) for row in cells(sheet, _HEADER_WITHIN))]

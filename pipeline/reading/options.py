@@ -23,6 +23,7 @@ class Reading:
     config: str | None = None
     split: str | None = None
     encoding: str | None = None
+    detected: dict[Path, str] = field(default_factory=dict)  # each file's encoding, filled in as it is read
 
     limit: int | None = None
     sample: int | None = None

@@ -16,6 +16,7 @@ from summlens.pipeline.example import REFERENCE, Example, Metadata
 from summlens.pipeline.files import marks_of
 from summlens.pipeline.reading.beside import with_side_files
 from summlens.pipeline.reading.columns import LABEL_SAMPLE, Columns, choose_columns, label_columns
+from summlens.pipeline.reading.decoding import guesses
 from summlens.pipeline.reading.examples import MAX_SYSTEMS, group_long_form, make_example
 from summlens.pipeline.reading.options import Reading
 from summlens.pipeline.reading.origins import Origin, open_origin
@@ -97,7 +98,7 @@ def read(given: Any, how: Reading) -> Input:
             surveys[name].add(value)
 
     part = f"{len(sizes):,} random" if how.sample else f"the first {len(sizes):,}"
-    notes = [f"Only {part} examples of the input were read."] * has_more
+    notes = [f"Only {part} examples of the input were read."] * has_more + guesses(how)
     for system in out_of_order(list(islice(rows, _SAMPLE)), rows.systems):
         notes.append(f"The summaries of {system} overlap their examples at chance level. Are they in another order?")
     files = [*origin.files, *how.reference_files, *how.summary_files.values(), *filter(None, [how.id_file])]
