@@ -9,7 +9,7 @@ import pytest
 import summlens
 from summlens import SummLensError
 from summlens.pipeline.curate.audit import audit, queue
-from summlens.pipeline.curate.cut import labels_by_row, make_cut, with_labels
+from summlens.pipeline.curate.cut import labels_by_row, make_cut, trade_off, with_labels
 from summlens.pipeline.curate.labels import Label
 from summlens.pipeline.curate.recipe import Recipe
 from summlens.pipeline.store.manifest import shard_path
@@ -68,6 +68,13 @@ def test_a_balanced_cut_drops_the_same_share_of_each_band(kept, references):
     assert references.lexical[is_kept].mean() < references.lexical[plain].mean()
 
 
+def test_the_trade_off_curve_has_the_means_of_each_cut(store, references):
+    cut = make_cut(store.queries, Recipe(format=1, system="reference"))
+    curve = trade_off(cut, "lexical", np.array([0, 0.5, 1]), balanced=False)
+    expected = [np.nan, references.nlargest(30, "semantic").lexical.mean(), references.lexical.mean()]
+    assert curve == pytest.approx(expected, nan_ok=True)
+
+
 def test_labels_override_the_cut_and_a_recipe_keeps_those_of_its_time(store, kept, references, tmp_path):
     worst, best = references.semantic.idxmin(), references.semantic.idxmax()
     label(store, worst, faithful=True)
@@ -89,6 +96,11 @@ def test_rows_without_a_score_go_last_and_are_reported(score, tmp_path):
         "Without a score that the cut goes by: 1 dropped and 0 kept.",
         "Still unsupported (semantic under 0.5): 1 of the 2 kept.",
     ]
+
+
+def test_a_short_sentence_that_recurs_is_no_boilerplate(score):
+    store = score([pair(f"Rain {i}.", f"Rain {i}. So sad.") for i in range(4)], preset="lexical")
+    assert "boilerplate" not in set(store.scores()["flags"].explode())
 
 
 def test_an_unfinished_store_is_not_cut(store, tmp_path):

@@ -77,7 +77,7 @@ def test_an_export_loads_in_datasets(demo, tmp_path, ending, kind):
 @pytest.mark.parametrize(
     ("text", "ending", "message"),
     [
-        ("word " * 7000, "xlsx", "35,000 characters in document"),
+        ("word " * 7000, "xlsx", "Row 2 of the sheet would have 35,000 characters in document"),
         *(("Rain \ud83d.", e, "surrogate") for e in ("csv", "parquet", "xlsx")),
     ],
 )
@@ -92,12 +92,14 @@ def test_no_file_is_overwritten_unasked_and_the_input_never(store, tmp_path):
     moved = shutil.copy(store.folder.parent / "in.jsonl", tmp_path / "moved.jsonl")
     (tmp_path / "link.jsonl").symlink_to(moved)
     (tmp_path / "other.jsonl").write_text("mine")
+    (tmp_path / "folder.jsonl").mkdir()
     refusals = [
         ([moved], True, "never overwritten"),
         ([tmp_path / "link.jsonl"], True, "never overwritten"),
         ([tmp_path / "other.jsonl"], False, "add --overwrite"),
         ([tmp_path / "a.jsonl", tmp_path / "." / "a.jsonl"], True, "two outputs"),
         ([store.folder / "scores" / "000000.parquet"], True, "inside the store"),
+        ([tmp_path / "folder.jsonl"], True, "is a folder"),
         ([tmp_path / "kept.txt"], False, "gives no format"),
     ]
     for paths, overwrite, message in refusals:

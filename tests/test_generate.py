@@ -64,6 +64,14 @@ def test_a_ranker_takes_the_sentence_that_ties_the_others_together(name):
     assert written(name, "Rain fell. Rain fell. Rain fell. Roads shut.", sentences=2).text == "Rain fell.\nRoads shut."
 
 
+def test_a_ranker_says_when_it_read_only_the_start():
+    assert [written("textrank", "Rain fell. " * count).was_cut for count in (2000, 2001)] == [False, True]
+
+
+def test_the_oracle_counts_bigrams_too():
+    assert written("oracle", "Fell rain hard. Rain fell hard.", ["Rain fell hard."]).text == "Rain fell hard."
+
+
 def test_the_oracle_stops_when_another_sentence_would_not_help():
     references = ["Cheese is dear.", "At dawn gulls circled, and the storm lasted all day."]
     assert written("oracle", references=references).text == f"{SENTENCES[0]}\n{SENTENCES[3]}"

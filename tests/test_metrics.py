@@ -113,4 +113,6 @@ def test_numbers_and_highlights_come_from_one_alignment(demo):
             found.scores.embedding_p
         )
         assert sum(word["credit"] for word in found.lists["recall_credit"]) == pytest.approx(found.scores.embedding_r)
+        p, r = found.scores.embedding_p, found.scores.embedding_r
+        assert found.scores.embedding_f == pytest.approx(2 * p * r / (p + r))
         assert min(claim["support"] for claim in found.lists["claims"]) == pytest.approx(found.scores.semantic)

@@ -72,6 +72,23 @@ def test_a_concave_lasso(queries, frame):
     assert found.tolist() == np.flatnonzero((frame.lexical < 0.401) | (frame.semantic < 0.301)).tolist()
 
 
+def test_a_lasso_with_a_slanted_edge(queries, frame):
+    corners = ((-1, -1.001), (2, 1.999), (2, -1.001))
+    found = queries.ordered(Selection(polygon=Polygon(x="lexical", y="semantic", points=corners)), None, False)
+    assert found.tolist() == np.flatnonzero(frame.semantic < frame.lexical - 0.001).tolist()
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "lines"),
+    [
+        ("coverage", "similarity", {"coverage": 0.85, "similarity": 0.8}),
+        ("rouge1", "similarity", {"lexical": 0.5, "semantic": 0.5}),
+    ],
+)
+def test_quadrants_follow_the_axes_only_where_their_names_stay_true(x, y, lines):
+    assert Selection(x=x, y=y).quadrant_lines == lines
+
+
 def test_rows_without_a_value_sort_last_and_fall_in_no_bin(queries, frame):
     assert frame.rouge1[queries.ordered(Selection(), "rouge1", True)].isna().tolist() == [False] * 240 + [True] * 60
     assert queries.histogram(Selection(), Bins("rouge1", 0, 1, 10)).sum() == 240

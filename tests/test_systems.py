@@ -5,7 +5,7 @@ from scipy.stats import bootstrap
 
 import summlens
 from summlens.pipeline.store.selection import EVERYTHING, Selection, Transition
-from summlens.pipeline.store.systems import Pairing, estimate, support_by_copying
+from summlens.pipeline.store.systems import Pairing, estimate, support_by_copying, system_rows
 from tests.stores import demo_rows, pair
 
 A, B = "bart-large-cnn", "flan-t5-base"
@@ -51,6 +51,16 @@ def test_two_systems_are_paired(demo, wide):
     assert demo.queries.count(cell) == 5 * counts["extraction", "hallucination"]
 
 
+def test_a_regression_is_a_rise_where_lower_is_better(demo, wide):
+    worst = Pairing(demo.queries, EVERYTHING, A, B).worst_first("novel_names")[0]
+    change = wide.novel_names[B] - wide.novel_names[A]
+    assert change[demo.queries.index.row_and_system(worst)[0]] == change.max() > change.min()
+
+
+def test_the_table_holds_the_chosen_systems(demo):
+    assert [*system_rows(demo.queries, Selection(systems=(B,)), ["semantic"])] == [B]
+
+
 def test_missing_outputs_are_counted_and_left_out_of_pairs(score):
     outputs = ["Rain fell.", None, "Gold rose."]
     store = score(
@@ -66,6 +76,7 @@ def test_missing_outputs_are_counted_and_left_out_of_pairs(score):
     }
     slices = Pairing(store.queries, EVERYTHING, "reference", "model").by_slice("lexical", "input:year")
     assert (len(slices), sum(d.estimate.n for d in slices.values())) == (5, 16)
+    assert [*slices][:2] == ["2,000 to 2,002", "2,002 to 2,005"]
 
 
 def test_support_within_bands_of_copying(demo, wide):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import spacy
 from hypothesis import given
@@ -5,6 +6,7 @@ from hypothesis import strategies as st
 
 from summlens.pipeline.align.facts import name_facts, quantity_facts
 from summlens.pipeline.align.lexical import LexicalAlignment
+from summlens.pipeline.support.evidence import choose_evidence, passage
 from summlens.pipeline.support.wording import reword
 from summlens.pipeline.text.analyser import Analyser
 
@@ -19,6 +21,7 @@ analyse = Analyser()
         ["Fares rise", "\nDrivers strike", "\n\nnobody travels"],
         ["The council met in the\nTown Hall and voted\nagainst it."],
         ["bob resigned .", " he was 61 ."],
+        ['He said: "Stop. "', " Nobody did."],
         ["Well... it works.", " $5 is enough."],
     ],
 )
@@ -31,6 +34,7 @@ def test_sentences(sentences):
     ("raw", "left"),
     [
         ("Sure! Here's the summary in 40 words:\n\n1. Fares rose.\n2) Buses stopped.", "Fares rose . Buses stopped ."),
+        ("1. Fares rose\n2. Buses stopped", "Fares rose Buses stopped"),
         ("**Summary:** Fares rose.", "Fares rose ."),
         ("Here is the plan: fares rise.", "Here is the plan : fares rise ."),
         ("Here are the highlights of how Smith stole: rain.", "Here are the highlights of how Smith stole : rain ."),
@@ -54,6 +58,9 @@ def test_negations_and_number_words_are_content():
         ("It cost £1.5bn.", "It cost 1,500 million, not 1.5 million.", ["1.5 million"]),
         ("The wall is 41 m tall.", "The wall cost 41 million.", ["41 million"]),
         ("We saw 125 and 2,300.", "We saw one hundred and twenty-five, and two thousand three hundred.", []),
+        ("We saw 30, then 92.", "We saw thirty, then ninety-two, not forty.", ["forty"]),
+        ("The wall is 41 m tall.", "The wall is 41m tall.", []),
+        ("Talks go on.", "May 5 is the day.", ["May", "5"]),
         ("She came 3rd.", "She came third, not fourth.", ["fourth"]),
         ("It drew 2,960 fans.", "It drew nearly 3,000 fans, and sold 3,000 pies.", ["3,000"]),
         ("It opened on 3 Sept.", "It opened in September, on a Friday.", ["Friday"]),
@@ -93,6 +100,14 @@ def test_the_checker_reads_tokenised_output_as_prose():
     wording = reword(text, text.sentences[0], source.casing)
     assert wording.text == "Then Ana didn't pay $5 (in Lima), sadly."
     assert all(wording.text[start:].lower().startswith(t) for start, t in zip(wording.starts, text.lower, strict=True))
+
+
+def test_evidence_keeps_its_speaker_and_its_length_in_bounds():
+    source = analyse("Ana: Hello. I have a tent.\nBo: Good. I have food.")
+    assert passage(source, [3, 1]) == "Ana: I have a tent. Bo: I have food."
+    source = analyse(" ".join(f"{word} {'and so on ' * 20}again." for word in ("Rain", "Hail", "Snow")))
+    vectors = np.eye(len(source.content), dtype=np.float32)
+    assert choose_evidence(vectors, source, vectors) == [0, 1]  # a third would pass the checker's share of tokens
 
 
 def test_copied_spans_are_taken_longest_first():
