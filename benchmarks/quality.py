@@ -20,7 +20,7 @@ from benchmarks.labelled import read_documents
 from benchmarks.outcomes import Outcome, fit, fit_without, score_documents
 from benchmarks.tables import print_table
 from summlens.pipeline.presets import choose_models
-from summlens.pipeline.quadrants import LINE, NAMES
+from summlens.pipeline.quadrants import NAMES, SUPPORT
 from summlens.pipeline.scorer import Scorer, Settings
 from summlens.pipeline.store.tables import quadrants_of
 from summlens.pipeline.support.calibration import CALIBRATIONS, UNCALIBRATED
@@ -39,16 +39,17 @@ def auc(outcomes: Outcomes, score: str = "semantic") -> float:
     return float(roc_auc_score(labels, [getattr(o, score) for o in outcomes])) if len(set(labels)) == 2 else np.nan
 
 
-def flagged(outcomes: Outcomes) -> float:
-    return float(np.mean([o.semantic < LINE for o in outcomes])) if outcomes else np.nan
+def flagged(outcomes: Outcomes, score: str = "semantic") -> float:
+    return float(np.mean([getattr(o, score) < SUPPORT[score] for o in outcomes])) if outcomes else np.nan
 
 
 def unfaithful(outcomes: Outcomes) -> float:
     return float(np.mean([not o.faithful for o in outcomes])) if outcomes else np.nan
 
 
-def balanced_accuracy(outcomes: Outcomes) -> float:
-    return (flagged([o for o in outcomes if not o.faithful]) + 1 - flagged([o for o in outcomes if o.faithful])) / 2
+def balanced_accuracy(outcomes: Outcomes, score: str = "semantic") -> float:
+    caught, false_alarms = (flagged([o for o in outcomes if o.faithful == label], score) for label in (False, True))
+    return (caught + 1 - false_alarms) / 2
 
 
 def word_auc(outcomes: Outcomes) -> float:
@@ -88,20 +89,13 @@ def report_sets(sets: Sets) -> None:
         for (name, s), own, plain in zip(sets.items(), figures, baselines, strict=True)
     ]
     means = [*map(with_interval, np.nanmean(figures, axis=0)), *(f"{v:.3f}" for v in baselines.mean(axis=0))]
-    head = [
-        "set",
-        "n",
-        "AUC",
-        "balanced accuracy",
-        "word AUC",
-        "`lexical` AUC",
-        "`similarity` AUC",
-        "flagged",
-        "labelled",
-    ]
+    others = [f"`{score}` AUC" for score in SCORES[1:]]
+    head = ["set", "n", "AUC", "balanced accuracy", "word AUC", *others, "flagged", "labelled"]
     print_table(head, [*rows, ["**mean**", "", *means, "", ""]])
     gap = max(abs(flagged(s) - unfaithful(s)) for s in sets.values())
-    print(f"Largest gap between flagged and labelled shares: {100 * gap:.1f} points.\n")
+    print(f"Largest gap between flagged and labelled shares: {100 * gap:.1f} points.")
+    plain = np.mean([balanced_accuracy(s, "similarity") for s in sets.values()])
+    print(f"`similarity` has a balanced accuracy of {plain:.2f} at its line.\n")
 
 
 def report_bands(sets: Sets) -> None:

@@ -15,7 +15,7 @@ from summlens.pipeline.metrics.overlap import fragment_lengths
 from summlens.pipeline.metrics.rouge import RougeText, rouge_l, rouge_lsum, rouge_n
 from summlens.pipeline.metrics.rouge_we import rouge_we
 from summlens.pipeline.text.analyser import Analyser
-from tests.stores import pair, results
+from tests.stores import demo_rows, pair, results
 
 analyse = Analyser()
 WORDS = ["the", "The", "cat", "cats", "running", "runs", "a", "3.5", "don't", "well-known", "x_y", "skies", "was,"]
@@ -103,8 +103,8 @@ def test_the_best_of_several_references_counts(score):
     assert found.lists["reference"] == 1
 
 
-def test_numbers_and_highlights_come_from_one_alignment(demo):
-    for found in results(demo, "flan-t5-base")[:15]:
+def test_numbers_and_highlights_come_from_one_alignment(score):
+    for found in results(score(demo_rows()[:8]), "flan-t5-base"):
         best = {}
         for match in found.lists["source_matches"]:
             best.setdefault(match["start"], match["similarity"])
