@@ -94,6 +94,12 @@ def test_the_source_metrics_of_a_worked_example(score):
     assert list(scores.novel_phrase_list) == ["in avon shut 3 rooms"]
 
 
+def test_a_novel_phrase_starts_at_the_start_of_a_word(score):
+    source = "The mill did shut, and the town mourned."
+    scores = results(score([pair(source, "The mill didn't reopen, and the town's elders mourned.")]))[0].scores
+    assert list(scores.novel_phrase_list) == ["didn't reopen", "town's elders"]
+
+
 def test_the_best_of_several_references_counts(score):
     references = ["Copper prices slid.", "The old bridge closed today.", "A bridge."]
     found = results(score([pair("Today the old bridge closed.", "The old bridge closed today.", references)]))[0]

@@ -5,7 +5,7 @@ import numpy as np
 from summlens.pipeline.align.links import LINK, MATCH, Records, records
 from summlens.pipeline.findings import Comparison, Findings
 from summlens.pipeline.metrics import measures
-from summlens.pipeline.text.text import Floats, Ints
+from summlens.pipeline.text.text import Floats, Ints, Text
 
 _SPAN = [("start", "i4"), ("end", "i4")]
 SPAN = np.dtype(_SPAN)
@@ -59,8 +59,13 @@ def novel_phrases(comparison: Comparison) -> list[str]:
     """Runs of two or more words that the source lacks."""
     text = comparison.summary.text
     edges = np.flatnonzero(np.diff(comparison.is_novel, prepend=False, append=False)).reshape(-1, 2).tolist()
-    runs = [slice(a, b) for a, b in edges if b - a > 1 and text.is_content[a:b].any()]
+    runs = [slice(a - _is_clitic(text, a), b) for a, b in edges if b - a > 1 and text.is_content[a:b].any()]
     return list(dict.fromkeys(" ".join(text.written(run).lower().split()) for run in runs))
+
+
+def _is_clitic(text: Text, i: int) -> bool:
+    """The end of "mill's" or "didn't" is read with its start."""
+    return bool(i and "'" in text.lower[i][:2] and text.is_word[i - 1] and text.starts[i] == text.ends[i - 1])
 
 
 def _compared(target: str, comparison: Comparison) -> dict[str, Records]:
