@@ -8,8 +8,9 @@ PACKAGED := $(shell find app assets dashboard data pipeline -type f -not -path '
 demo: install
 	$(BIN)/summlens demo $(ARGS)
 
+# A file's tests stay on one worker, since they share stores and servers.
 test: install browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
