@@ -1,7 +1,8 @@
 """What can be wrong with a row, apart from what its summary says."""
 
 FLAGS = {
-    "empty_summary": "The summary is missing or has no word, so it has no scores.",
+    "empty_summary": "The summary is missing or claims nothing, so it has no scores.",
+    "refusal": "The system declined to write a summary, so there are no scores.",
     "empty_source": "The source is missing or has no word, so only the reference metrics are given.",
     "unreadable": "The summary or its source is not a text, or could not be scored, so it counts as missing.",
     "longer_than_source": "The summary has more words than its source.",

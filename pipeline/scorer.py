@@ -8,11 +8,14 @@ from summlens.pipeline.example import REFERENCE, Example
 from summlens.pipeline.findings import Comparison, Encoded, Findings
 from summlens.pipeline.presets import Preset
 from summlens.pipeline.text.analyser import Analyser
+from summlens.pipeline.text.prose import summary_prose
 
 if TYPE_CHECKING:
     from summlens.pipeline.inference import Models
 
-METHOD = 2  # raise it with any change that moves a score or an alignment
+METHOD = 3  # raise it with any change that moves a score or an alignment
+
+Texts = dict[str | None, Encoded]
 
 
 @dataclass(frozen=True)
@@ -51,23 +54,28 @@ class Scorer:
 
     def __call__(self, examples: Sequence[Example], known: Mapping[str | None, Encoded] = {}) -> list[list[Findings]]:
         """For each example, the findings on each of its summaries. `known` are sources from an earlier call."""
-        summaries = dict.fromkeys(raw for e in examples for raw in (*e.summaries.values(), *e.references))
-        raws = dict.fromkeys(e.document for e in examples if e.document not in known) | summaries
-        texts = {raw: Encoded(text) for raw in raws if (text := self._analyse(raw))}
+        raw_sources = dict.fromkeys(e.document for e in examples if e.document not in known)
+        raw_summaries = dict.fromkeys(raw for e in examples for raw in (*e.summaries.values(), *e.references))
+        sources: Texts = {raw: Encoded(text) for raw in raw_sources if (text := self._analyse(raw))}
+        summaries: Texts = {raw: Encoded(text) for raw in raw_summaries if (text := self._analyse.summary(raw))}
         if self.models:
-            self.models.encode(list(texts.values()), [texts[raw] for raw in summaries if raw in texts])
-        texts = {**known, **texts}
-        found = [[self._compare(example, system, texts) for system in example.summaries] for example in examples]
+            self.models.encode([*sources.values(), *summaries.values()], list(summaries.values()))
+        sources = {**known, **sources}
+        found = [
+            [self._compare(e, system, sources.get(e.document), summaries) for system in e.summaries] for e in examples
+        ]
         if self.models:
             self.models.check([findings for own in found for findings in own])
         return found
 
-    def _compare(self, example: Example, system: str, texts: dict[str | None, Encoded]) -> Findings:
+    def _compare(self, example: Example, system: str, source: Encoded | None, texts: Texts) -> Findings:
         raw = example.summaries[system]
-        summary, source = texts.get(raw), texts.get(example.document)
+        summary = texts.get(raw)
+        refuses = not summary and summary_prose(raw or "").is_refusal
         comparison = Comparison(summary, source, self._paper) if summary and source else None
         faults = {
-            "empty_summary": not summary,
+            "empty_summary": not summary and not refuses,
+            "refusal": refuses,
             "empty_source": not source,
             "longer_than_source": summary and source and len(summary.text.words) > len(source.text.words),
             "wrong_source": comparison and comparison.seems_unrelated,

@@ -17,7 +17,7 @@ analyse = Analyser()
     "sentences",
     [
         ["Dr. Ruiz left at 5 p.m. on Monday.", " Nobody followed."],
-        ['He said: "Stop."', ' "Why?"', " she asked."],
+        ['He said: "Stop."', ' "Why?" she asked.'],
         ["Fares rise", "\nDrivers strike", "\n\nnobody travels"],
         ["The council met in the\nTown Hall and voted\nagainst it."],
         ["bob resigned .", " he was 61 ."],
@@ -36,14 +36,14 @@ def test_sentences(sentences):
         ("Sure! Here's the summary in 40 words:\n\n1. Fares rose.\n2) Buses stopped.", "Fares rose . Buses stopped ."),
         ("1. Fares rose\n2. Buses stopped", "Fares rose Buses stopped"),
         ("**Summary:** Fares rose.", "Fares rose ."),
-        ("Here is the plan: fares rise.", "Here is the plan : fares rise ."),
-        ("Here are the highlights of how Smith stole: rain.", "Here are the highlights of how Smith stole : rain ."),
+        ("Here is the plan: fares rise.", "fares rise ."),
+        ("Here are the highlights of how Smith stole: rain.", "how Smith stole : rain ."),
         ("Here is a 50-word summary of the news article you requested: Fares rose.", "Fares rose ."),
         ("Summary judgment was granted.", "Summary judgment was granted ."),
     ],
 )
 def test_markup_is_passed_over(raw, left):
-    assert " ".join(analyse(raw).tokens) == left
+    assert " ".join(analyse.summary(raw).tokens) == left
 
 
 def test_negations_and_number_words_are_content():

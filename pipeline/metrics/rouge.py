@@ -28,8 +28,8 @@ class RougeText:
         if text.language in _UNSPACED_LANGUAGES:
             return [[text.lower[i] for i in range(s.start, s.stop) if text.is_word[i]] for s in text.sentences]
         # Published figures split at line breaks. A text without any is split into its sentences instead.
-        cuts = [0, *text.sentence_spans[1:, 0].tolist(), len(text.plain)]
-        parts = text.plain.split("\n") if "\n" in text.plain.strip() else [text.plain[a:b] for a, b in pairwise(cuts)]
+        cuts = [0, *text.sentence_spans[1:, 0].tolist(), len(text.prose)]
+        parts = text.prose.split("\n") if "\n" in text.prose.strip() else [text.prose[a:b] for a, b in pairwise(cuts)]
         stem = stemmer(text.language)
         words = [_WORD.findall(unicodedata.normalize("NFKC", part).lower()) for part in parts]
         return [[stem(word) if len(word) > 3 else word for word in sentence] for sentence in words if sentence]

@@ -1,3 +1,4 @@
+import re
 import unicodedata
 from functools import lru_cache
 from itertools import chain
@@ -6,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from summlens.pipeline.text.language import stemmer
-from summlens.pipeline.text.markup import blank_debris, blank_markup
+from summlens.pipeline.text.markup import blank_debris
+from summlens.pipeline.text.prose import Prose, source_prose, summary_prose
 from summlens.pipeline.text.quantities import NUMBER_WORDS
 from summlens.pipeline.text.sentences import sentence_bounds
 from summlens.pipeline.text.text import Ints, Text, has_word
@@ -23,6 +25,7 @@ _FOREIGN_NEGATIONS = frozenset(
     | {"nunca", "sin", "não", "sem", "niet", "geen", "не", "нет", "ない", "なかっ", "なく", "ず", "ん", "不", "没有"}
 )
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+_GLUED = re.compile(r"(?:(?<=[\dA-Z]{2}\.)|(?<=[a-z]{2}[!?])|(?<=[%)]\.))(?=[A-Z][a-z]+\b)")  # "in 2016.The buyer"
 _REMEMBERED = 100_000
 
 
@@ -47,14 +50,22 @@ class Analyser:
         self._stop_words = {w for w in self._tokenizer.stop_words - never_stop if not self._tokenizer.is_number(w)}
         self._form = lru_cache(_REMEMBERED)(self._describe)
         self._forms_between_spaces = lru_cache(_REMEMBERED)(
-            lambda chunk: tuple(map(self._form, self._tokenizer(chunk).tokens))
+            lambda chunk: tuple(
+                self._form(token) for part in _GLUED.split(chunk) for token in self._tokenizer(part).tokens
+            )
         )
 
     def __call__(self, raw: str | None) -> Text | None:
-        """None for a text without a word."""
-        plain = blank_debris(raw or "")
-        prose = blank_markup(plain)
-        if raw is None or not has_word(prose):
+        """A source, with all its content. None for a text without a word."""
+        return self._analyse(raw, source_prose(raw)) if raw else None
+
+    def summary(self, raw: str | None) -> Text | None:
+        """What a summary claims. None where that is nothing, as in a refusal."""
+        return self._analyse(raw, summary_prose(raw)) if raw else None
+
+    def _analyse(self, raw: str, read: Prose) -> Text | None:
+        prose = read.text
+        if not has_word(prose):
             return None
         parse = None if self._tokenizer.ignores_context else self._tokenizer(prose)
         forms = (
@@ -65,13 +76,14 @@ class Analyser:
         tokens, lower, stems, word_flags, content_flags, sizes = zip(*forms, strict=True)
         starts, ends = _offsets(prose, sizes)
         is_word, is_content = (np.frombuffer(bytearray(flags), bool) for flags in (word_flags, content_flags))
-        bounds = sentence_bounds(prose, tokens, starts, ends, is_word)
+        rows = [(row[0][1][0], row[-1][1][1]) for row in read.rows]
+        bounds = sentence_bounds(prose, tokens, starts, ends, is_word, rows)
         has_content = np.logical_or.reduceat(is_content, bounds[:-1])
         if not has_content.all():  # in a sentence of stop words alone ("It was him."), they are the content
             is_content |= is_word & ~np.repeat(has_content, np.diff(bounds))
         return Text(
             raw=raw,
-            plain=plain,
+            plain=blank_debris(raw),
             prose=prose,
             language=self.language,
             tokens=tokens,
@@ -82,6 +94,7 @@ class Analyser:
             is_word=is_word,
             is_content=is_content,
             bounds=bounds,
+            rows=read.rows,
             in_name=parse.in_name & is_content if parse and parse.in_name is not None else None,
             vectors=parse.vectors if parse else None,
         )

@@ -2,12 +2,13 @@ import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import compress, filterfalse, pairwise
+from itertools import chain, compress, filterfalse, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from summlens.pipeline.text.quantities import Quantity, find_quantities
+from summlens.pipeline.text.tables import HeadedRow
 
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
@@ -24,7 +25,7 @@ class Text:
 
     raw: str
     plain: str  # `raw` without its debris
-    prose: str  # `plain` without its markup. The same offsets hold in all three.
+    prose: str  # `plain` with all that says nothing blanked. The same offsets hold in all three.
     language: str
     tokens: Words
     lower: Words
@@ -34,6 +35,7 @@ class Text:
     is_word: Bools
     is_content: Bools
     bounds: Ints  # sentence i is tokens[bounds[i]:bounds[i + 1]], and holds a word
+    rows: list[HeadedRow]  # of its tables' bodies
     in_name: Bools | None = None  # from a trained spaCy pipeline, like `vectors`
     vectors: Floats | None = None
 
@@ -69,6 +71,17 @@ class Text:
     @cached_property
     def sentence_spans(self) -> Ints:
         return np.array([self.starts[self.bounds[:-1]], self.ends[self.bounds[1:] - 1]]).T
+
+    @cached_property
+    def cells(self) -> dict[int, list[tuple[str, slice]]]:
+        """For each sentence that is a row of a table: the header ("" if there is none) and the tokens of its cells."""
+        cells = defaultdict(list)
+        for header, span in chain.from_iterable(self.rows):
+            tokens = self.tokens_in(*span)
+            for i in np.unique(self.sentence_of[tokens]).tolist():  # several only in a row too long for one sentence
+                sentence = self.sentences[i]
+                cells[i].append((header, slice(max(tokens.start, sentence.start), min(tokens.stop, sentence.stop))))
+        return dict(cells)
 
     @cached_property
     def sentence_keys(self) -> list[str]:

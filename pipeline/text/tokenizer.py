@@ -20,7 +20,8 @@ from summlens.pipeline.text.text import Bools, Floats
 
 _NAME_LABELS = {"PERSON", "PER", "NORP", "FAC", "ORG", "GPE", "LOC", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW", "MISC"}
 _PART = re.compile(r".{1,10000}(?:\Z|(?<=[\s。]))|.{10000}", re.DOTALL)  # the Japanese tokenizer refuses 48 kB
-_UNSPACED = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}])")  # where only spaces would split, each is a word
+# Where only spaces would split, each of these characters is a token.
+_UNSPACED = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}]|(?![.!?])\p{Sentence_Terminal})")
 _PLAIN_WORD = re.compile(r"([A-Za-z]+)(,|(?<=[a-z]{2})\.)?")  # most chunks, and spaCy need not be asked how they split
 _MAX_VOCABULARY = 30_000  # spaCy never forgets a word, so a blank pipeline is made anew when it knows this many
 

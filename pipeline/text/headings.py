@@ -1,0 +1,76 @@
+"""Which headings and labels of a summary only sort it ("Next Steps"), and which say something ("Mayor Resigns")."""
+
+import re
+from itertools import pairwise
+
+from summlens.pipeline.text.markup import Span, blank_spans
+from summlens.pipeline.text.vocabulary import EVENTS, FUNCTION_WORDS, SECTION_WORDS, follows_subject, is_verb, words_of
+
+_ITEM = r"^[ \t]*(?:(?:[-*+–•]|\d{1,2}[.)])[ \t]+)?(?:[^\w\s*#\"“(]{1,3}[ \t]+)?"
+_HEADING = re.compile(
+    rf"^[ \t]*#{{1,6}}[ \t][^\n]+|^[^\n]{{1,100}}(?=\n(?:===+|---+)\r?$)"
+    rf"|(?P<bold>{_ITEM}(\*\*|__)[^\n*]{{1,120}}(?<![.!])\2[ \t]*:?[ \t\r]*$)"
+    rf"|{_ITEM}(?P<label>(?P<mark>\*\*|__|\*)[^\n*]{{1,80}}?(?::(?P=mark)|(?P=mark)(?:[ \t]*:|[ \t]+[-–—](?= ))))"
+    rf"|{_ITEM}(?P<plain>[^\W\d][\w &/'’()-]{{1,60}}(?::(?=\s)|(?=\r?\n)))",
+    re.MULTILINE,
+)
+_NUMBERING = re.compile(
+    r"^\W*\d{1,2}[.)]|\b(?:step|part|point|method|option|section|passage|phase|top) \d+|\(\d+\)", re.I
+)
+_LENGTH = re.compile(r"\d+[ -](?:words?|sentences?|bullets?|key|main)", re.IGNORECASE)
+_ASKS = frozenset("who what when where why how which that".split())
+_NEEDS_ANTECEDENT = frozenset({"he", "she", "his", "her", "i", "we", "my", "our"})
+_TITLE = 4  # words of its own, from which a heading without a verb tells a story too
+
+
+def blank_headings(text: str) -> str:
+    if not any(map(text.__contains__, "\n:#*")):
+        return text
+    spans: list[Span] = []
+    for found in _HEADING.finditer(text):
+        line_end = text.find("\n", found.end())
+        rest = words_of(text[found.end() : line_end if line_end >= 0 else len(text)][:400], lower=False)
+        if found["plain"]:  # "Mina:" is a speaker, and a line without a mark may be a wrapped one
+            words = words_of(found["plain"])
+            is_idle = not _own_words(words) and not SECTION_WORDS.isdisjoint(words) and not asserts(found["plain"])
+            is_idle &= found[0].endswith(":") or (
+                found[0].istitle() and found[0][0].isalpha() and "  " not in found[0].rstrip()
+            )
+        else:
+            is_idle = not asserts(found[0]) and not (found["bold"] and _is_item(found[0]))
+        if is_idle and (not rest or _stands_alone(rest)):
+            spans.append(found.span())
+    is_alone = len(spans) == 1 and not text[: spans[0][0]].strip() and not text[spans[0][1] :].strip()
+    return text if is_alone and _own_words(words_of(text)) else blank_spans(text, spans)  # a title may be all there is
+
+
+def asserts(heading: str) -> bool:
+    """Without a tagger: it has a verb after its subject, a number, an event, or the length of a title."""
+    words = words_of(_LENGTH.sub("", _NUMBERING.sub("", heading)))
+    own = _own_words(words)
+    if not own or heading.rstrip("*: ").endswith("?"):
+        return False
+    asked = next((i for i, word in enumerate(words) if word in _ASKS), len(words))
+    if any(follows_subject(before, word) for before, word in pairwise(words[:asked])):
+        return True
+    if len(own) > 1 and not EVENTS.isdisjoint(own):
+        return True
+    names_itself = ("summary" in words or "overview" in words) and "summary:" not in heading.lower().rstrip("*: ")
+    return not names_itself and (len(own) >= _TITLE or any(word[0].isdecimal() for word in own))
+
+
+def _own_words(words: list[str]) -> list[str]:
+    return [word for word in words if word not in FUNCTION_WORDS and word not in SECTION_WORDS]
+
+
+def _is_item(line: str) -> bool:
+    """A bullet in bold is one of the things listed."""
+    return line.lstrip()[:2] in ("- ", "* ", "+ ", "• ") and ":" not in line and bool(_own_words(words_of(line)))
+
+
+def _stands_alone(words: list[str]) -> bool:
+    """Whether what follows a label is a sentence without it. "Cost: 4 million" and "Ana: Denied it" are not."""
+    first = words[0].lower()
+    if first in _NEEDS_ANTECEDENT or is_verb(first):
+        return False
+    return len(words) > 7 or any(is_verb(word.lower()) for word in words[1:])

@@ -1,0 +1,88 @@
+"""What a chat model wraps round its answer: reasoning, the tokens of its template, and JSON."""
+
+import json
+import re
+
+from summlens.pipeline.text.markup import blank, blank_matches
+
+_THOUGHT = r"(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchpad|scratch_pad|inner_monologue)"
+_REASONING = re.compile(
+    # A template may have opened the block in the prompt, and a limit on tokens may have cut it off.
+    rf"\A(?:(?!<{_THOUGHT}>).)*?</{_THOUGHT}>|<({_THOUGHT})>.*?(?:</\1>|\Z)|\A\s*<analysis>.*?</analysis>(?=\s*\S)"
+    r"|\[THINK\].*?(?:\[/THINK\]|\Z)|◁think▷.*?(?:◁/think▷|\Z)|<\|begin_of_thought\|>.*?(?:<\|end_of_thought\|>|\Z)"
+    r"|<\|channel\|>analysis.*?(?:<\|end\|>|(?=<\|channel\|>final)|\Z)|<(word_?count)>[^<]*</\2>",
+    re.IGNORECASE | re.DOTALL,
+)
+_TURN = r"(?:<\|im_start\|>|<\|start_header_id\|>|<\|start\|>|<start_of_turn>)"
+_TEMPLATE = re.compile(
+    rf"{_TURN}(?:user|system)\b.*?(?:<\|im_end\|>|<\|eot_id\|>|<\|end\|>|<end_of_turn>|\Z)|\A.*\[/INST\]"
+    rf"|{_TURN}(?:assistant|model)\b|<\|channel\|>final|<[|｜][\w▁]{{1,40}}[|｜]>|<(?:end_of_turn|eos|bos)>|\[/?INST\]"
+    r"|\A\s*<(?:summary|answer|response|output|result|final_answer)>|\A\s*assistant(?=\n\n)",
+    re.DOTALL,
+)
+
+_STRING = r"""(?:"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?)"""
+_JSON_START = re.compile(
+    r"""(?:^|(?<=: )|(?<=```json)|(?<=>))[ \t]*(?=(?:\[\s{0,80})?\{\s{0,80}["'][^"'\n]{1,80}["']\s*:|\[\s{0,80}["'])""",
+    re.M,
+)
+_JSON_PART = re.compile(rf"(?P<key>{_STRING})\s*:\s*|(?P<value>{_STRING}|[\w.+-]+)|[\s,]+|.", re.DOTALL)
+_ABOUT_ITSELF = re.compile(
+    r"(?:\w*_)?(?:count|words|length|tokens|confidence|score|sentiment|tone|language|lang|id|ids|index|type|format|model"
+    r"|category|tags|keywords|topics?|reasoning|thoughts?|thinking|role|citations?|sources?|metadata|wordcount)"
+)
+_ESCAPED_WORD = re.compile(r"(?:\\[nrt])|(?:[^\s\\]|\\[^nrt])+")
+_FRAGMENT = 4  # words: a shorter value says nothing without its key
+
+
+def unwrap(text: str) -> str:
+    if "<" in text or "[" in text or "◁" in text or text.startswith("assistant"):
+        text = blank_matches(_TEMPLATE, blank_matches(_REASONING, text))
+    if ("{" in text or "[" in text) and (start := _JSON_START.search(text)):
+        return text[: start.end()] + _json_values(text[start.end() :])
+    return text
+
+
+def _json_values(text: str) -> str:
+    """Each value on a line of its own. It is scanned, not parsed: offsets are needed, and it may have been cut off."""
+    parts: list[str] = []
+    keys: list[str] = []  # the one in force at each depth
+    key_at = None
+    for part in _JSON_PART.finditer(text):
+        written = blank(part[0])
+        if part["key"]:
+            keys[-1], key_at = part["key"][1:-1], len(parts)
+        elif value := part["value"]:
+            if value[0] not in "\"'" and value.isalpha() and value.lower() not in ("true", "false", "null", "none"):
+                return text  # prose that opens with a bracket
+            if not any(_ABOUT_ITSELF.fullmatch(key.lower()) for key in keys[-3:]) and not value.isalpha():
+                written = _unquoted(value) if value[0] in "\"'" else value
+                if key_at is not None and keys[-1].lower() in ("title", "heading", "headline"):
+                    parts[key_at], written = "\n#".ljust(len(parts[key_at])), " " + written[1:]
+                elif key_at is not None and 0 < len(written.split()) < _FRAGMENT and "summary" not in keys[-1].lower():
+                    parts[key_at] = f"\n {keys[-1].replace('_', ' ')}:".ljust(len(parts[key_at]))
+                    written = written.replace("\n", " ", 1)
+            key_at = None
+        elif part[0] in "{[":
+            keys.append("")
+            key_at = None
+        elif part[0] in "}]":
+            keys.pop()
+            if not keys:
+                return "".join(parts) + "\n" + text[part.end() :]
+        elif "," in part[0]:
+            written = "\n".ljust(len(written))
+        parts.append(written)
+    return "".join(parts)
+
+
+def _unquoted(string: str) -> str:
+    inner = string[1:].removesuffix(string[0])
+    return ("\n" + _ESCAPED_WORD.sub(lambda word: _unescaped(word[0]).ljust(len(word[0])), inner)).ljust(len(string))
+
+
+def _unescaped(word: str) -> str:
+    try:
+        return str(json.loads(f'"{word}"')).encode(errors="replace").decode() if "\\" in word else word
+    except ValueError:
+        return word.replace("\\", "")
