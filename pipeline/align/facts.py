@@ -1,27 +1,16 @@
 """The names, numbers and dates of a summary, and whether its source has them."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Literal
 
 import numpy as np
 
+from summlens.pipeline.align.amounts import Amounts
 from summlens.pipeline.text.names import name_tokens
 from summlens.pipeline.text.text import Bools, Text, plain_spelling
 
 _PEOPLE_ENDINGS = ("n", "ns", "i", "an", "ans", "ian", "ians", "ese", "a", "y", "e")
 _SAME_PLACE = ({"us", "usa", "america", "american", "americans"}, {"uk", "britain", "british"})
-_IMPLIED_NUMBERS = {
-    "nil": 0,
-    "once": 1,
-    "single": 1,
-    "both": 2,
-    "twice": 2,
-    "couple": 2,
-    "pair": 2,
-    "duo": 2,
-    "trio": 3,
-}
 
 
 @dataclass(frozen=True)
@@ -29,24 +18,33 @@ class Fact:
     kind: Literal["name", "number", "date"]
     tokens: slice
     novel: bool
+    conflicts: bool = False  # the source has the value only with another sign or unit. It is then novel too.
 
 
 def quantity_facts(summary: Text, source: Text) -> list[Fact]:
     if not summary.quantities:
         return []
-    known = {reading for quantity in source.quantities for reading in quantity.readings}
-    known |= {Decimal(value) for word, value in _IMPLIED_NUMBERS.items() if word in source.token_places}
-    return [Fact(q.kind, summary.tokens_in(q.start, q.end), not q.is_among(known)) for q in summary.quantities]
+    known = Amounts(source)
+    facts = []
+    for quantity in summary.quantities:
+        conflicts = known.conflicts(quantity)
+        tokens = summary.tokens_in(quantity.start, quantity.end)
+        facts.append(Fact(quantity.kind, tokens, conflicts or not known.has(quantity), conflicts))
+    return facts
 
 
 def name_facts(summary: Text, source: Text, is_novel: Bools) -> list[Fact] | None:
     """Runs of name words, cut where they turn novel: a first name is often all that was made up."""
-    is_name = name_tokens(summary)
+    is_name = name_tokens(summary, source)
     if is_name is None:
         return None
     is_name = is_name.copy()
     for quantity in summary.quantities:
         is_name[summary.tokens_in(quantity.start, quantity.end)] = False
+    is_novel = is_novel.copy()
+    for start, stop in np.flatnonzero(np.diff(is_name, prepend=False, append=False)).reshape(-1, 2).tolist():
+        if stop - start > 1 and is_novel[start:stop].any():  # "United Nations", where the source has "UN"
+            is_novel[start:stop] &= "".join(word[0] for word in summary.lower[start:stop]) not in source.acronyms
     facts: list[Fact] = []
     for i in np.flatnonzero(is_name).tolist():
         novel = bool(is_novel[i]) and not _has_variant(summary.tokens[i], source)
@@ -58,6 +56,8 @@ def name_facts(summary: Text, source: Text, is_novel: Bools) -> list[Fact] | Non
 
 def _has_variant(name: str, source: Text) -> bool:
     """Whether the source has the name in another dress: U.S. for US, Zoe for Zoë, Kenya for Kenyan, or spelt out."""
+    if "-" in name.strip("-") and plain_spelling(name) not in source.spellings:  # French keeps "pro-Iran" whole
+        return all(_has_variant(part, source) for part in name.split("-") if not part.islower() and part)
     key = plain_spelling(name)
     roots = [key, *(key.removesuffix(ending) for ending in _PEOPLE_ENDINGS if len(key) - len(ending) >= 4)]
     variants = {root + ending for root in roots for ending in (_PEOPLE_ENDINGS if len(root) >= 4 else ())}

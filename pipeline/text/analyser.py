@@ -1,15 +1,16 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, chain, compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from summlens.pipeline.text.language import stemmer
 from summlens.pipeline.text.markup import blank_debris
 from summlens.pipeline.text.prose import Prose, source_prose, summary_prose
-from summlens.pipeline.text.quantities import NUMBER_WORDS
+from summlens.pipeline.text.numerals import NUMBER_WORDS
 from summlens.pipeline.text.sentences import sentence_bounds
 from summlens.pipeline.text.text import Ints, Text, has_word
 from summlens.pipeline.text.tokenizer import Tokenizer
@@ -25,7 +26,10 @@ _FOREIGN_NEGATIONS = frozenset(
     | {"nunca", "sin", "não", "sem", "niet", "geen", "не", "нет", "ない", "なかっ", "なく", "ず", "ん", "不", "没有"}
 )
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
-_GLUED = re.compile(r"(?:(?<=[\dA-Z]{2}\.)|(?<=[a-z]{2}[!?])|(?<=[%)]\.))(?=[A-Z][a-z]+\b)")  # "in 2016.The buyer"
+# Where spaCy would not split: after the stop of "in 2016.The buyer", and round a dash that follows a quotation mark.
+_GLUED = re.compile(
+    r"(?:(?<=[\dA-Z]{2}\.)|(?<=[a-z]{2}[!?])|(?<=[%)]\.))(?=[A-Z][a-z]+\b)|(?<=\W)(?=—)|(?<=\W—)|(?<=—)(?=\W)"
+)
 _REMEMBERED = 100_000
 
 
@@ -49,11 +53,7 @@ class Analyser:
         never_stop = _NEGATIONS | (NUMBER_WORDS if language == "en" else _FOREIGN_NEGATIONS)
         self._stop_words = {w for w in self._tokenizer.stop_words - never_stop if not self._tokenizer.is_number(w)}
         self._form = lru_cache(_REMEMBERED)(self._describe)
-        self._forms_between_spaces = lru_cache(_REMEMBERED)(
-            lambda chunk: tuple(
-                self._form(token) for part in _GLUED.split(chunk) for token in self._tokenizer(part).tokens
-            )
-        )
+        self._forms_between_spaces = lru_cache(_REMEMBERED)(lambda chunk: tuple(map(self._form, self._split(chunk))))
 
     def __call__(self, raw: str | None) -> Text | None:
         """A source, with all its content. None for a text without a word."""
@@ -76,6 +76,8 @@ class Analyser:
         tokens, lower, stems, word_flags, content_flags, sizes = zip(*forms, strict=True)
         starts, ends = _offsets(prose, sizes)
         is_word, is_content = (np.frombuffer(bytearray(flags), bool) for flags in (word_flags, content_flags))
+        if prose.isupper():  # then capitals do not tell "US" from "us"
+            is_content &= np.array([word not in self._stop_words for word in lower])
         rows = [(row[0][1][0], row[-1][1][1]) for row in read.rows]
         bounds = sentence_bounds(prose, tokens, starts, ends, is_word, rows)
         has_content = np.logical_or.reduceat(is_content, bounds[:-1])
@@ -98,6 +100,18 @@ class Analyser:
             in_name=parse.in_name & is_content if parse and parse.in_name is not None else None,
             vectors=parse.vectors if parse else None,
         )
+
+    def _split(self, chunk: str) -> list[str]:
+        """What stands between two spaces. Decomposed letters are split as their composed forms are."""
+        composed = unicodedata.normalize("NFC", chunk)
+        tokens = [token for part in _GLUED.split(composed) for token in self._tokenizer(part).tokens]
+        if composed == chunk:
+            return tokens
+        letters = regex.findall(r"\X", chunk)
+        ends = set(accumulate(map(len, tokens)))
+        composed_ends = accumulate(len(unicodedata.normalize("NFC", letter)) for letter in letters)
+        cuts = compress(accumulate(map(len, letters)), (end in ends for end in composed_ends))
+        return [chunk[start:end] for start, end in pairwise(sorted({0, *cuts, len(chunk)}))]
 
     def _describe(self, written: str) -> _Form:
         token = unicodedata.normalize("NFC", written)

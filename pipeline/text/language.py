@@ -1,8 +1,9 @@
 """Which language a text is in, and that language's stemmer."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 _SNOWBALL = {
@@ -10,6 +11,7 @@ _SNOWBALL = {
     "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch", "pt": "portuguese", "ro": "romanian",
     "ru": "russian", "sv": "swedish",
 }  # fmt: skip
+_KOREAN_PARTICLE = re.compile(r"(?<=\w)(?:(?:에서|에게|으로|부터|까지|[에로와과])[는도의]?|[은는이가을를의도])$")
 _ALIASES = {"no": "nb", "pcm": "en"}  # spaCy's code for Norwegian; and informal English passes for Nigerian Pidgin
 
 
@@ -39,4 +41,4 @@ def stemmer(language: str) -> Callable[[str], str]:
         return lru_cache(50_000)(PorterStemmer().stem)  # the one that published ROUGE figures use
     if language in _SNOWBALL:
         return lru_cache(50_000)(SnowballStemmer(_SNOWBALL[language]).stem)
-    return str
+    return partial(_KOREAN_PARTICLE.sub, "") if language == "ko" else str

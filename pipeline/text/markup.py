@@ -101,6 +101,7 @@ def blank_citations(text: str) -> str:
 
 def blank_markdown(text: str) -> str:
     """The marks alone: the words of a heading or a link stay."""
+    text = text.replace("\u2010", "-").replace("\u2011", "-")  # typographers' hyphens
     if "\n" in text:
         text = blank_matches(_RULE, text)
     text = _blank_list_marks("\n" + text)[1:]

@@ -1,39 +1,47 @@
-"""Numbers and dates, read for their value: "3 million", "$3m" and "three million" agree."""
+"""Numbers, dates and times, each with its value, sign and unit: "3 million euros" and "€3m" agree."""
 
 import re
-import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import zip_longest
 from typing import Literal
 
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"  # noqa: E501
-_NTH = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"  # noqa: E501
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_MONTHS = "january february march april may june july august september october november december"
-_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
+from summlens.pipeline.text import numerals
+from summlens.pipeline.text.numerals import NUMBER_WORDS, Numeral
+from summlens.pipeline.text.units import PERCENT, Unit, units_of
+from summlens.pipeline.text.vocabulary import FUNCTION_WORDS
 
-_VALUES = {word: i for words in (_UNITS, _NTH) for i, word in enumerate(words.split())}
-_VALUES |= {word: 20 + 10 * i for i, word in enumerate(_TENS.split())}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9, "tn": 10**12}
-_DATES = {name: name for name in f"{_MONTHS} {_DAYS}".split()}
-_DATES |= {month[:3]: month for month in _MONTHS.split()} | {"sept": "september"}
+Reading = Decimal | str
+
+_MONTHS = "january february march april may june july august september october november december".split()
+_DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_DATES = {name: name for name in _MONTHS + _DAYS} | {month[:3]: month for month in _MONTHS} | {"sept": "september"}
+_DATES |= {"tue": "tuesday", "tues": "tuesday", "thu": "thursday", "thurs": "thursday", "fri": "friday"}
 _ALSO_WORDS = {"may", "march", "mar", "jan"}
-NUMBER_WORDS = frozenset(_VALUES) | frozenset(_SCALES)
-_OPENING_WORDS = NUMBER_WORDS | frozenset(_DATES)
+_OPENING_WORDS = NUMBER_WORDS | numerals.FRACTION_WORDS | frozenset(_DATES)
 
-_DIGITS = r"\d{1,3}(?:,\d{3}){1,8}(?!\d)(?:\.\d{1,30})?|\d{1,30}(?:\.\d{1,30})?|(?<![\w.])\.\d{1,30}"
-_PIECE = re.compile(rf"[^\W\d_]+|(?=[\d.])(?:{_DIGITS})")
-_FOREIGN_DIGITS = re.compile(r"\d{1,3}(?:[.,'\s]\d{3})+(?!\d)|\d+(?:[.,]\d+)?")
+_NUMERIC_DATE = re.compile(r"(\d{4})([-/])(\d\d?)\2(\d\d?)(?!\d)|(\d\d?)([/.-])(\d\d?)\6(\d{4})(?!\d)")
+_CLOCK = re.compile(
+    r"(2[0-4]|[01]?\d)(?::([0-5]\d)(?::[0-5]\d)?|\.([0-5]\d)(?= ?[ap]\.?m\b))?(?!\d)(?:\s?([ap])\.? ?m\b)?",
+    re.IGNORECASE,
+)
 _HEDGES = {  # the share of the stated number between which the true one may lie
-    re.compile(r"\b(?:about|around|roughly|approximately|some)\W{1,4}$"): (0.9, 1.1),
-    re.compile(r"\b(?:almost|nearly|under|less than|fewer than|up to)\W{1,4}$"): (0.9, 1.0),
-    re.compile(r"\b(?:over|more than|at least)\W{1,4}$"): (1.0, 1.1),
+    re.compile(r"(?:\b(?:about|around|roughly|approximately|some)\W{1,4}|[~≈]\W?)(?:an? )?$"): (0.9, 1.1),
+    re.compile(r"\b(?:almost|nearly|under|less than|fewer than|up to)\W{1,4}(?:an? )?$"): (0.9, 1.0),
+    re.compile(r"\b(?:over|more than|at least)\W{1,4}(?:an? )?$"): (1.0, 1.1),
 }
 _YEAR = re.compile(r"(?:1\d|20)\d\d")
 _DATE_LEAD = re.compile(r"(?:\b(?:in|since|until|last|next|early|late|from|of)|\d(?:st|nd|rd|th)?) $", re.IGNORECASE)
 _PRONOUN_LEAD = re.compile(r"\b(?:no|the|this|that|any|each|which|every|loved|new)[ -]$", re.IGNORECASE)
+_RANGE = re.compile(r"\s?[-–—]\s?[$€£]?|[ -](?:to|and|or)[ -][$€£]?")
+_MINUS = re.compile(
+    r"(?:(?:(?<=[^\d\s%]\s)|(?<=[(=:$€£]))[-−–]|^[-−]|(?<=\s)−|(?<![^\W\d] or )\bminus |\bnegative )[$€£]?$"
+)
+_FALLS = re.compile(
+    r"\b(?:f[ae]ll|drop|declin|decreas|down|los[est]|lower|less|fewer|shr[aiu]nk|contract|reduc|cut|sl[iu]|s[aiu]nk|dip"
+    r"|deficit|below|under|negative|minus|short|behind|plunge|plummet|tumbl|shed|eas|off\b|debt|overdra|sub|ow[ei])"
+)
+_COUNTED = re.compile(r"(?: of(?: the| all| its| their)?)? ([a-z]{2,}s|people|men|women|children|staff)\b")
 
 
 @dataclass(frozen=True)
@@ -41,41 +49,37 @@ class Quantity:
     start: int
     end: int
     kind: Literal["number", "date"]
-    readings: frozenset[Decimal | str]  # "3m" may be three metres or three million
+    readings: frozenset[Reading]  # without the sign. "3m" may be three metres or three million.
+    implies: frozenset[Reading] = frozenset()  # what it answers to in a vaguer text: "7 p.m." to "at 7"
     leeway: tuple[float, float] | None = None
-
-    def is_among(self, readings: set[Decimal | str]) -> bool:
-        if not self.readings.isdisjoint(readings):
-            return True
-        return self.leeway is not None and any(
-            self.leeway[0] * float(mine) <= theirs <= self.leeway[1] * float(mine)
-            for mine in self.readings
-            for theirs in readings
-            if isinstance(mine, Decimal) and isinstance(theirs, Decimal)
-        )
+    units: frozenset[Unit] = frozenset()  # those that it may have
+    is_negative: bool | None = None  # None where words may stand for the sign: "fell by 3"
+    counted: str | None = None  # "teachers", in "30 teachers" and in "30% of teachers"
 
 
 def find_quantities(text: str, language: str) -> list[Quantity]:
-    if language != "en":  # separators differ by country, so only the digits are compared
-        return [
-            Quantity(*m.span(), "number", frozenset({re.sub(r"\D", "", unicodedata.normalize("NFKC", m[0]))}))
-            for m in _FOREIGN_DIGITS.finditer(text)
-        ]
-    pieces = list(_PIECE.finditer(text))
+    if language != "en":
+        return [_foreign(text, found) for found in numerals.FOREIGN_NUMBER.finditer(text)]
+    pieces = list(numerals.PIECE.finditer(text))
     found: list[Quantity] = []
     for i, piece in enumerate(pieces):
-        word = piece[0].lower()
-        if (word not in _OPENING_WORDS and not word[-1].isdecimal()) or (found and piece.start() < found[-1].end):
+        word, start = piece[0].lower(), piece.start()
+        if (word not in _OPENING_WORDS and not word[-1].isdecimal()) or (found and start < found[-1].end):
             continue
-        if word in _DATES and _is_date(text, piece):
-            found.append(Quantity(*piece.span(), "date", frozenset({_DATES[word]})))
-        elif word[-1].isdecimal() or (word in NUMBER_WORDS and not _is_pronoun(text, piece)):
-            found.append(_read_number(text, pieces[i : i + 12]))
+        if word in _DATES:
+            if _is_date(text, piece):
+                found.append(Quantity(*piece.span(), "date", frozenset({_DATES[word]})))
+        elif dates := [*_numeric_date(text, start), *_clock(text, start)]:
+            found += dates
+        elif numeral := _numeral(text, pieces[i : i + 14]):
+            found.append(_measure(text, start, numeral))
+            if len(found) > 1:
+                found[-2:] = _as_range(text, *found[-2:], numeral.scale)
     return found
 
 
-def _before(text: str, position: int) -> str:
-    return text[max(0, position - 20) : position]
+def _before(text: str, position: int, size: int = 20) -> str:
+    return text[max(0, position - size) : position]
 
 
 def _is_date(text: str, piece: re.Match[str]) -> bool:
@@ -86,42 +90,82 @@ def _is_date(text: str, piece: re.Match[str]) -> bool:
     )
 
 
-def _is_pronoun(text: str, piece: re.Match[str]) -> bool:
-    return piece[0].lower() == "one" and bool(
-        _PRONOUN_LEAD.search(_before(text, piece.start())) or text.startswith((" of ", " another"), piece.end())
+def _numeric_date(text: str, start: int) -> Iterator[Quantity]:
+    """Its three parts. With the year last, either of the others may be the month."""
+    if not (date := _NUMERIC_DATE.match(text, start)):
+        return
+    for group in (1, 3, 4) if date[1] else (5, 7, 8):
+        value = int(date[group])
+        month = {_MONTHS[value - 1]} if group in (3, 5, 7) and 1 <= value <= 12 else set()
+        if month and group == 3:
+            yield Quantity(*date.span(group), "date", frozenset(month), frozenset({Decimal(value)}))
+        else:
+            yield Quantity(*date.span(group), "number", frozenset({Decimal(value), *month}))
+
+
+def _clock(text: str, start: int) -> Iterator[Quantity]:
+    clock = _CLOCK.match(text, start)
+    if not clock or not (clock[2] or clock[4]):
+        return
+    hour, minute = int(clock[1]), int(clock[2] or clock[3] or 0)
+    if clock[4]:
+        hours = {hour % 12 + 12 * (clock[4].lower() == "p")}
+    else:
+        hours = {hour % 24} if hour > 12 or clock[1][0] == "0" else {hour % 12, hour % 12 + 12}
+    implies = frozenset(() if minute else {Decimal(hour), Decimal(hour % 12 or 12)})
+    yield Quantity(*clock.span(), "number", frozenset(f"{hour}:{minute:02}" for hour in hours), implies)
+
+
+def _numeral(text: str, pieces: list[re.Match[str]]) -> Numeral | None:
+    word, (start, end) = pieces[0][0].lower(), pieces[0].span()
+    if word.isalpha() and (fraction := numerals.read_fraction(text, start)):
+        return fraction
+    is_pronoun = word == "one" and (
+        _PRONOUN_LEAD.search(_before(text, start)) or text.startswith((" of ", " another"), end)
+    )
+    if is_pronoun or word in ("half", "quarter"):
+        return None
+    return numerals.read_numeral(text, pieces, is_money=_before(text, start).rstrip().endswith(tuple("$£€¥₹")))
+
+
+def _measure(text: str, start: int, numeral: Numeral) -> Quantity:
+    end, readings = numeral.end, frozenset[Reading](numeral.values)
+    before = _before(text, start).lower()
+    units, unit_end = units_of(text, start, end)
+    if text[start:end].lower() in numerals.ORDINALS:  # "the third day" is no length of time
+        return Quantity(start, end, "number", readings)
+    if not units and _YEAR.fullmatch(text, start, end):
+        return Quantity(start, end, "number", readings)
+    leeway = next((shares for hedge, shares in _HEDGES.items() if hedge.search(before)), None)
+    if numeral.is_share:
+        return Quantity(start, end, "number", readings, leeway=leeway or (0.96, 1.04))
+    is_negative: bool | None = True
+    if not _MINUS.search(before):
+        around = _before(text, start, 60) + " " + text[end : end + 40]
+        is_negative = None if _FALLS.search(around.lower()) else False
+    noun = _COUNTED.match(text, unit_end) if not units or PERCENT in units else None
+    counted = noun[1] if noun and noun[1] not in FUNCTION_WORDS else None
+    return Quantity(start, end, "number", readings, frozenset(), leeway, units, is_negative, counted)
+
+
+def _as_range(text: str, low: Quantity, high: Quantity, scale: int) -> tuple[Quantity, Quantity]:
+    """The ends of a range share what only one of them spells out: "$5-8 million", "2014-15"."""
+    if not _RANGE.fullmatch(text, low.end, high.start):
+        return low, high
+    lows, highs = ([value for value in end.readings if isinstance(value, Decimal)] for end in (low, high))
+    if not lows or not highs:
+        return low, high
+    if _YEAR.fullmatch(text, low.start, low.end) and not low.units:
+        year = {lows[0] // 100 * 100 + highs[0]} if high.end - high.start == 2 else set()
+        return low, replace(high, readings=high.readings | year)
+    scaled = {value * scale for value in lows if value * scale < max(highs)}
+    is_dashed = not any(map(str.isalpha, text[low.end : high.start]))
+    return (
+        replace(low, readings=low.readings | scaled, units=low.units or high.units),
+        replace(high, units=high.units or low.units, is_negative=None) if is_dashed else high,
     )
 
 
-def _read_number(text: str, pieces: list[re.Match[str]]) -> Quantity:
-    start, end = pieces[0].span()
-    last = pieces[0][0].lower()
-    total = Decimal(0)
-    group = Decimal(last.replace(",", "") if last[-1].isdecimal() else _VALUES.get(last, _SCALES.get(last, 0)))
-    readings: set[Decimal | str] = set()
-    is_money = _before(text, start).rstrip().endswith(("$", "£", "€"))
-    is_spelt = last.isalpha()  # "3 million one year ago" is two numbers
-    for piece, following in zip_longest(pieces[1:], pieces[2:]):
-        gap, word = text[end : piece.start()], piece[0].lower()
-        opens_another = word in _NTH.split() or (following is not None and following[0].lower() == last)
-        if word == "and" and last in _SCALES:
-            continue
-        if word in _SHORT_SCALES and (gap == "" or (gap == " " and (is_money or len(word) == 2))):
-            if not is_money and len(word) == 1:
-                readings.add(group)
-            group *= _SHORT_SCALES[word]
-        elif gap not in (" ", "-", " - ", " and "):
-            break
-        elif word in _SCALES and gap != " and " and _SCALES[word] > _SCALES.get(last, 0):
-            group *= _SCALES[word]
-        elif is_spelt and word in _VALUES and last in _SCALES and gap != "-" and not opens_another:
-            total, group = (
-                (total, group + _VALUES[word]) if last == "hundred" else (total + group, Decimal(_VALUES[word]))
-            )
-        elif 0 < _VALUES.get(word, 0) < 10 and _VALUES.get(last, 0) >= 20:
-            group += _VALUES[word]
-        else:
-            break
-        end, last = piece.end(), word
-    before = "" if _YEAR.fullmatch(text, start, end) else _before(text, start).lower()
-    leeway = next((shares for hedge, shares in _HEDGES.items() if hedge.search(before)), None)
-    return Quantity(start, end, "number", frozenset({*readings, total + group}), leeway)
+def _foreign(text: str, found: re.Match[str]) -> Quantity:
+    values = frozenset[Reading](numerals.read_foreign(found).values)
+    return Quantity(*found.span(), "number", values, units=units_of(text, *found.span())[0])

@@ -105,7 +105,13 @@ class Text:
 
     @cached_property
     def spellings(self) -> frozenset[str]:
-        return frozenset(map(plain_spelling, set(self.lower)))
+        """Of its tokens, and of the parts of those with a hyphen."""
+        tokens = set(self.lower)
+        return frozenset(map(plain_spelling, {*tokens, *"-".join(tokens).split("-")}))
+
+    @cached_property
+    def acronyms(self) -> frozenset[str]:
+        return frozenset(map(plain_spelling, filter(str.isupper, self.tokens)))
 
     @cached_property
     def initials(self) -> str:

@@ -19,6 +19,7 @@ from summlens.pipeline.text.language import main_language
 from summlens.pipeline.text.text import Bools, Floats
 
 _NAME_LABELS = {"PERSON", "PER", "NORP", "FAC", "ORG", "GPE", "LOC", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW", "MISC"}
+_EXTRAS = ("ja", "th")
 _PART = re.compile(r".{1,10000}(?:\Z|(?<=[\s。]))|.{10000}", re.DOTALL)  # the Japanese tokenizer refuses 48 kB
 # Where only spaces would split, each of these characters is a token.
 _UNSPACED = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}]|(?![.!?])\p{Sentence_Terminal})")
@@ -92,9 +93,11 @@ def _blank(language: str) -> Language:
             "Give a two-letter code such as --language fr, or --language xx to split any language at spaces."
         )
     try:
-        nlp = spacy.blank(language)
+        # Korean is written with spaces, so it needs no analyser: its stemmer takes off the particles.
+        config = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}} if language == "ko" else {}
+        nlp = spacy.blank(language, config=config)
     except ImportError as error:
-        way_out = 'In the SummLens folder, run: pip install ".[ja]"' if language == "ja" else error
+        way_out = f'In the SummLens folder, run: pip install ".[{language}]"' if language in _EXTRAS else error
         raise SummLensError(f"The tokenizer for {language!r} needs another package.\n{way_out}") from error
     # Describing each new word is most of spaCy's work, and none of it is read.
     nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
