@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from summlens.pipeline.align.facts import Fact, name_facts, quantity_facts
-from summlens.pipeline.align.lexical import LexicalAlignment, Runs, longest_of, shared_runs
+from summlens.pipeline.align.lexical import LexicalAlignment
 from summlens.pipeline.align.pieces import PieceAlignment, PieceVectors, align_pieces
+from summlens.pipeline.align.runs import SharedRuns
 from summlens.pipeline.align.semantic import SemanticAlignment, align
-from summlens.pipeline.metrics.overlap import fragment_lengths
 from summlens.pipeline.metrics.rouge import RougeText
 from summlens.pipeline.presets import PaperModel
 from summlens.pipeline.support.verdicts import Support
@@ -68,16 +68,12 @@ class Comparison:
         return align_pieces(own, theirs, self.paper.baseline) if own and theirs and self.paper else None
 
     @cached_property
-    def _token_runs(self) -> Runs:
-        return shared_runs(self.summary.text.lower, self.target.text.token_places)
-
-    @cached_property
-    def longest_token_runs(self) -> list[int]:
-        return longest_of(self._token_runs)
+    def token_runs(self) -> SharedRuns:
+        return SharedRuns(self.summary.text.lower, self.target.text.lower)
 
     @cached_property
     def fragments(self) -> list[int]:
-        return fragment_lengths(self._token_runs)
+        return self.token_runs.fragments()
 
     @cached_property
     def quantities(self) -> list[Fact]:

@@ -9,9 +9,7 @@ from hypothesis import strategies as st
 from nltk.translate.meteor_score import single_meteor_score
 from rouge_score.rouge_scorer import RougeScorer
 
-from summlens.pipeline.align.lexical import shared_runs
 from summlens.pipeline.metrics.meteor import meteor
-from summlens.pipeline.metrics.overlap import fragment_lengths
 from summlens.pipeline.metrics.rouge import RougeText, rouge_l, rouge_lsum, rouge_n
 from summlens.pipeline.metrics.rouge_we import rouge_we
 from summlens.pipeline.text.analyser import Analyser
@@ -40,24 +38,6 @@ def test_meteor_equals_nltk_without_synonyms(summary, reference):
     own, theirs = analyse(summary), analyse(reference)
     expected = single_meteor_score(theirs.lower, own.lower, wordnet=SimpleNamespace(synsets=lambda _: []))
     assert meteor(own, theirs) == pytest.approx(expected)
-
-
-@given(*[st.lists(st.sampled_from("xyz"), min_size=1, max_size=25)] * 2)
-def test_fragments_follow_the_published_procedure(summary, source):
-    expected, i = [], 0
-    while i < len(summary):
-        best = j = 0
-        while j < len(source):
-            length = 0
-            while (
-                i + length < len(summary)
-                and summary[i + length : i + length + 1] == source[j + length : j + length + 1]
-            ):
-                length += 1
-            best, j = max(best, length), j + max(length, 1)
-        expected += [best] * bool(best)
-        i += max(best, 1)
-    assert fragment_lengths(shared_runs(tuple(summary), analyse(" ".join(source)).token_places)) == expected
 
 
 def test_rouge_we_matches_close_words_once():

@@ -1,35 +1,15 @@
 """Shared n-grams."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import compress
 
 import numpy as np
 
 from summlens.pipeline.align.links import LINK, Records, records
-from summlens.pipeline.text.text import Bools, Places, Text, Words
-
-MAX_OCCURRENCES = 20  # of one copied span; a name can stand a thousand times in a book
-
-Runs = list[dict[int, int]]
-
-
-def shared_runs(summary: Words, places: Places, cuts: frozenset[int] = frozenset()) -> Runs:
-    """For each position of `summary`: the `places` of that item in the target, and for how long the two then agree.
-
-    No run continues into a position in `cuts`.
-    """
-    runs: Runs = []
-    following: dict[int, int] = {}
-    for i in reversed(range(len(summary))):
-        onward = {} if i + 1 in cuts else following
-        following = {place: 1 + onward.get(place + 1, 0) for place in places.get(summary[i], ())}
-        runs.append(following)
-    return runs[::-1]
-
-
-def longest_of(runs: Runs) -> list[int]:
-    return [max(own.values()) if own else 0 for own in runs]
+from summlens.pipeline.align.runs import SharedRuns
+from summlens.pipeline.text.text import Bools, Text, Words
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +24,13 @@ class LexicalAlignment:
         return np.diff(self.summary.sentence_of[self.summary.words], prepend=-1) > 0
 
     @cached_property
-    def _runs(self) -> Runs:
-        cuts = frozenset(np.flatnonzero(self._opens_sentence).tolist())
-        return shared_runs(self.summary.word_stems, self.target.stem_places, cuts)
+    def _runs(self) -> SharedRuns:
+        cuts = np.flatnonzero(self._opens_sentence)[1:].tolist()
+        return SharedRuns(self.summary.word_stems, self.target.word_stems, cuts)
 
-    @cached_property
+    @property
     def _longest(self) -> list[int]:
-        return longest_of(self._runs)
+        return self._runs.longest
 
     @cached_property
     def is_novel(self) -> Bools:
@@ -88,19 +68,27 @@ class LexicalAlignment:
 
     def nearest_sentences(self) -> list[int]:
         """For each summary sentence that shares a content word: the target sentence that has most of them."""
-        summary = self.summary
-        sentence_at = self.target.sentence_of[self.target.words].tolist()
-        votes: dict[int, Counter[int]] = defaultdict(Counter)
-        for token, runs in zip(summary.words.tolist(), self._runs, strict=True):
-            if runs and summary.is_content[token]:
-                votes[summary.sentence_of[token]].update({sentence_at[place] for place in runs})
-        return [max(sorted(counts), key=counts.__getitem__) for counts in votes.values()]
+        summary, target = self.summary, self.target
+        shared = summary.is_content & ~self.is_novel
+        wanted = set(compress(summary.stems, shared.tolist()))
+        sentences = defaultdict(set)
+        for i in compress(range(len(target.stems)), map(wanted.__contains__, target.stems)):
+            sentences[target.stems[i]].add(target.sentence_of[i])
+        holders = {stem: np.fromiter(own, np.intp) for stem, own in sentences.items()}
+
+        @cache
+        def nearest(stems: Words) -> int:
+            votes = np.bincount(np.concatenate([holders[stem] for stem in stems]))
+            return int(votes.argmax())
+
+        own = (tuple(compress(summary.stems[s], shared[s].tolist())) for s in summary.sentences)
+        return [nearest(stems) for stems in own if stems]
 
     def links(self) -> Records:
         found = [
             (first, place, length)
             for first, length in self.spans
-            for place in [place for place, run in self._runs[first].items() if run >= length][:MAX_OCCURRENCES]
+            for place in self._runs.first_places(first, length)
         ]
         first, place, length = np.array(found, np.intp).reshape(-1, 3).T
         summary, target = self.summary, self.target

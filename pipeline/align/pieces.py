@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
+from summlens.pipeline.align.semantic import similarity_blocks
 from summlens.pipeline.text.text import Floats, Ints
 
 
@@ -34,5 +37,5 @@ def align_pieces(summary: PieceVectors, target: PieceVectors, baseline: tuple[fl
 
 def _best(own: PieceVectors, other: PieceVectors) -> Floats:
     """The start and end markers count for nothing themselves, but can be another piece's best match."""
-    best: Floats = (own.pieces @ other.pieces.T).max(axis=1)
+    best: Floats = np.concatenate([block.max(axis=1) for block in similarity_blocks(own.pieces, other.pieces)])
     return best.clip((own.pieces @ other.markers.T).max(axis=1), 1)

@@ -1,5 +1,6 @@
 """The best matches of each content word, by the cosine of word vectors."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,16 +40,21 @@ class SemanticAlignment:
         )
 
 
+def similarity_blocks(own: Floats, theirs: Floats) -> Iterator[Floats]:
+    """The matrix of their products, some rows at a time."""
+    step = max(1, _BLOCK_CELLS // len(theirs))
+    return (own[first : first + step] @ theirs.T for first in range(0, len(own), step))
+
+
 def align(
     summary: Text, summary_vectors: Floats, target: Text, target_vectors: Floats, baseline: float = 0.0
 ) -> SemanticAlignment:
     """Vectors are of unit length, one for each content word. Similarities are rescaled so that `baseline` is 0."""
     k = min(TOP_K, len(target_vectors))
-    step = max(1, _BLOCK_CELLS // len(target_vectors))
     tops, similarities = [], []
     target_best = np.full(len(target_vectors), -np.inf, np.float32)
-    for first in range(0, len(summary_vectors), step):
-        block = (np.minimum(summary_vectors[first : first + step] @ target_vectors.T, 1) - baseline) / (1 - baseline)
+    for cosines in similarity_blocks(summary_vectors, target_vectors):
+        block = (np.minimum(cosines, 1) - baseline) / (1 - baseline)
         top = np.sort(np.argpartition(-block, k - 1, axis=1)[:, :k], axis=1)
         values = np.take_along_axis(block, top, axis=1)
         order = np.argsort(-values, axis=1, kind="stable")

@@ -23,7 +23,7 @@ def compression(c: Comparison) -> float:
 
 def novel_ngrams(c: Comparison, n: int) -> float | None:
     text = c.summary.text
-    return overlap.novel_share(text.lower, c.longest_token_runs, n) if len(text.words) >= n else None
+    return overlap.novel_share(text.lower, c.token_runs.longest, n) if len(text.words) >= n else None
 
 
 def copied_sentences(c: Comparison) -> float:

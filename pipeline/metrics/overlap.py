@@ -3,28 +3,11 @@
 from collections.abc import Hashable, Sequence
 from typing import TypeVar
 
-from summlens.pipeline.align.lexical import Runs
-
 T = TypeVar("T")
 
 
 def ngrams(items: Sequence[T], n: int) -> list[tuple[T, ...]]:
     return list(zip(*[items[i:] for i in range(n)], strict=False))
-
-
-def fragment_lengths(runs: Runs) -> list[int]:
-    """The extractive fragments of Grusky et al. 2018, whose scan of the source resumes after each match."""
-    lengths = []
-    position = 0
-    while position < len(runs):
-        longest = resume = 0
-        for place, length in runs[position].items():
-            if place >= resume:
-                longest, resume = max(longest, length), place + length
-        if longest:
-            lengths.append(longest)
-        position += max(longest, 1)
-    return lengths
 
 
 def novel_share(tokens: Sequence[str], longest_runs: Sequence[int], n: int) -> float:

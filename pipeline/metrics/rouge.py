@@ -1,7 +1,8 @@
 """ROUGE (Lin 2004), with stemming. Equal to `rouge_score` on ASCII text, and right for every other script."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
@@ -56,20 +57,25 @@ def ngram_f(summary: list[str], reference: list[str], n: int) -> float:
 
 def rouge_l(summary: RougeText, reference: RougeText) -> float:
     size = len(summary.words)
-    return f_score(size - _lcs_rows(reference.words, summary.words)[-1].bit_count(), size, len(reference.words))
+    return f_score(size - deque(_lcs_rows(reference.words, summary.words), 1)[0].bit_count(), size, len(reference.words))
 
 
 def rouge_lsum(summary: RougeText, reference: RougeText) -> float:
     if len(summary.sentences) == len(reference.sentences) == 1:
         return rouge_l(summary, reference)
     hits: Counter[str] = Counter()
-    for sentence in reference.sentences:
-        union = set(chain.from_iterable(_lcs_places(sentence, own) for own in summary.sentences))
-        hits.update(sentence[i] for i in union)
+    distinct = set(map(tuple, summary.sentences))
+    for sentence, count in Counter(map(tuple, reference.sentences)).items():
+        # Words that no sentence of the summary has yet matched: only a sentence with one of them can add to the union.
+        unmatched, wanted = dict(enumerate(sentence)), set(sentence)
+        for own in distinct:
+            if not wanted.isdisjoint(own):
+                hits.update([unmatched.pop(i) for i in _lcs_places(sentence, own) if i in unmatched] * count)
+                wanted = set(unmatched.values())
     return f_score((hits & Counter(summary.words)).total(), len(summary.words), len(reference.words))
 
 
-def _lcs_rows(a: list[str], b: list[str]) -> list[int]:
+def _lcs_rows(a: Sequence[str], b: Sequence[str]) -> Iterator[int]:
     """The table of longest common subsequences, a row in each integer (Hyyrö 2004).
 
     Bit j of row i is 0 where b[j] lengthens the subsequence that b shares with a[:i].
@@ -78,28 +84,23 @@ def _lcs_rows(a: list[str], b: list[str]) -> list[int]:
     for j, word in enumerate(b):
         places[word] = places.get(word, 0) | 1 << j
     full = (1 << len(b)) - 1
-    rows = [full]
+    yield (row := full)
     for word in a:
-        row = rows[-1]
         matched = row & places.get(word, 0)
-        rows.append(((row + matched) | (row - matched)) & full)
-    return rows
+        yield (row := ((row + matched) | (row - matched)) & full)
 
 
-def _lcs_places(a: list[str], b: list[str]) -> list[int]:
+def _lcs_places(a: Sequence[str], b: Sequence[str]) -> list[int]:
     """The places in `a` of one longest common subsequence. Ties fall as in `rouge_score`, as the union shows them."""
-    rows = _lcs_rows(a, b)
-
-    def length(i: int, j: int) -> int:
-        return j - (rows[i] & ((1 << j) - 1)).bit_count()
-
+    rows = list(_lcs_rows(a, b))
     i, j = len(a), len(b)
     places = []
-    while i and j:
+    left = j - rows[i].bit_count()
+    while left:
         if a[i - 1] == b[j - 1]:
-            i, j = i - 1, j - 1
+            i, j, left = i - 1, j - 1, left - 1
             places.append(i)
-        elif length(i, j - 1) > length(i - 1, j):
+        elif j - (rows[i - 1] & ((1 << j) - 1)).bit_count() < left:
             j -= 1
         else:
             i -= 1

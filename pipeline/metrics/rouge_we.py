@@ -1,9 +1,11 @@
 """ROUGE-WE (Ng and Abrecht 2015) as SummEval computes it: n-grams match when their summed word vectors are close."""
 
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 
+from summlens.pipeline.align.semantic import similarity_blocks
 from summlens.pipeline.metrics.overlap import ngrams
 from summlens.pipeline.metrics.rouge import f_score
 from summlens.pipeline.text.text import Floats, Text
@@ -19,7 +21,8 @@ def rouge_we(summary: Text, summary_vectors: Floats, reference: Text, reference_
     places = {ngram: j for j, ngram in enumerate(theirs)}
     left = np.array(list(theirs.values()))
     hits = 0
-    for (ngram, count), similarity in zip(own.items(), own_vectors @ their_vectors.T, strict=True):
+    similarities = chain.from_iterable(similarity_blocks(own_vectors, their_vectors))
+    for (ngram, count), similarity in zip(own.items(), similarities, strict=True):
         if ngram in places:
             similarity[places[ngram]] = 2  # itself comes first, also when it has no vector
         closest = np.argmax(similarity * (left > 0))

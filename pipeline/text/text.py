@@ -14,7 +14,6 @@ Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 Words = tuple[str, ...]
-Places = dict[str, list[int]]
 
 _IDLE_MARKS = frozenset({".", ",", "!", "。", "'", '"', "`", "''"})
 
@@ -50,15 +49,6 @@ class Text:
     @cached_property
     def word_stems(self) -> Words:
         return tuple(compress(self.stems, self.is_word.tolist()))
-
-    @cached_property
-    def token_places(self) -> Places:
-        return _places(self.lower)
-
-    @cached_property
-    def stem_places(self) -> Places:
-        """Counted in words."""
-        return _places(self.word_stems)
 
     @cached_property
     def sentences(self) -> list[slice]:
@@ -124,13 +114,6 @@ class Text:
     def tokens_in(self, start: int, end: int) -> slice:
         """The tokens that overlap a range of characters."""
         return slice(int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end)))
-
-
-def _places(items: Words) -> Places:
-    places = defaultdict(list)
-    for place, item in enumerate(items):
-        places[item].append(place)
-    return places
 
 
 @lru_cache(50_000)
