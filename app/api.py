@@ -54,7 +54,8 @@ def score(
 ) -> "Store":
     """Score paths, a DataFrame or a Dataset into a store, or finish an interrupted run.
 
-    The options are those of `summlens score`. `on_start` gets the store as soon as it exists, before its scores do.
+    The options are those of `summlens score`. `on_start` gets the store as soon as it exists: before its scores do,
+    unless they are to replace others.
     """
     from summlens import startup, terminal
 
@@ -69,14 +70,15 @@ def score(
         executor = Cluster(scheduler) if scheduler else Local()
         models = {"encoder": encoder, "checker": checker, "spacy_model": spacy_model}
         run = start(source, Path(store), executor, preset=preset, language=language, rescore=rescore, **models)
-        opened = open(store)
-    terminal.announce(opened)
+    terminal.announce(run.manifest)
     with executor.working() as work:
-        if on_start:
-            on_start(opened)
-        with terminal.progress("Scoring", opened.manifest.examples, opened.examples_done()) as advance:
+        if on_start and not run.replaces_scores:
+            on_start(open(store))
+        with terminal.progress("Scoring", run.manifest.examples, run.examples_done) as advance:
             run.finish(work, advance)
-    return opened
+    if on_start and run.replaces_scores:
+        on_start(open(store))
+    return open(store)
 
 
 def generate(

@@ -3,10 +3,10 @@
 import gc
 import glob
 import io
-import json
 import os
 import re
 import shlex
+import signal
 import sys
 import time
 import webbrowser
@@ -165,18 +165,40 @@ def serve(
 ) -> None:
     """Open a store in the browser. An input takes the options of `score`, and goes to INPUT.summlens by default."""
     show = _shower(port, host, no_browser, model)
-    if (Path(path) / "manifest.json").exists() or not (context.args or glob.glob(path) or Path(path).exists()):  # noqa: PTH207
+    root: Any = context.find_root().command
+    scoring, words = root.commands["score"], [path, *context.args]
+    # Only score's own parser knows which of the words are inputs, and which are the values of its options.
+    inputs = scoring.make_context("summlens serve", ["-o", "unused", *words]).params["input"] or ()
+    if stores := [name for name in inputs if (Path(name) / "manifest.json").exists()]:
         if context.args:
-            raise SummLensError(f"{path} is a store already, so it takes no {context.args[0]}.")
-        show(api.open(path))
+            words.remove(stores[0])
+            raise SummLensError(f"{stores[0]} is a store already, so it takes no {words[0]}.")
+        show(_opened_despite_damage(path))
+    elif not (context.args or glob.glob(path) or Path(path).exists()):  # noqa: PTH207
+        show(api.open(path))  # which says that there is no such store
     else:
-        beside = f"{Path(path)}.summlens" if Path(path).exists() else re.sub(r"[^\w.-]+", "_", path) + ".summlens"
-        command: Any = context.find_root().command
-        with (scoring := command.commands["score"]).make_context(
-            "summlens serve", ["-o", beside, path, *context.args], obj=show
-        ) as own:
+        beside = ["-o", _store_beside(inputs[0])] if inputs else []
+        with scoring.make_context("summlens serve", [*beside, *words], obj=show) as own:
             scoring.invoke(own)
     _wait()
+
+
+def _store_beside(input: str) -> str:
+    if not (path := Path(input)).exists():  # a pattern, or a hub name
+        return re.sub(r"[^\w.-]+", "_", input) + ".summlens"
+    return f"{path.resolve() if path.name in ('', '..') else path}.summlens"
+
+
+def _opened_despite_damage(path: str) -> "Store":
+    """What is whole can still be looked at."""
+    from summlens import terminal
+
+    store = api.open(path)
+    try:
+        store.require_undamaged()
+    except SummLensError as damage:
+        terminal.warn(str(damage))
+    return store
 
 
 def _shower(port: int | None, host: str, no_browser: bool, models: list[str] | None) -> Callable[["Store"], None]:
@@ -247,28 +269,30 @@ def report(
     store: StorePath,
     as_json: Annotated[bool, typer.Option("--json", help="Print every metric, for scripts.")] = False,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also write one HTML file.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Also write it as .html, .md, .csv, .tex or .json."),
     ] = None,
     system: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these systems.")] = None,
     compare: Annotated[tuple[str, str] | None, typer.Option(metavar="A B", help="Add B less A, paired.")] = None,
     fail_under: Annotated[
         list[str] | None, typer.Option(metavar="[METRIC=]X", help="Exit with 1 if a system's mean (semantic) is lower.")
     ] = None,
+    fail_over: Annotated[list[str] | None, option("METRIC=X", "Exit with 1 if a system's mean is higher.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Compare the systems: means with 95% intervals, and quadrant shares."""
-    from summlens import gate, terminal
+    from summlens import gate, report_files, terminal
 
-    opened, floors = api.open(store), gate.parse_floors(fail_under or ())
+    opened, bounds = api.open(store), gate.parse_bounds(fail_under or (), fail_over or ())
     found = opened.report(system or (), compare)
-    if output:
-        opened.write_report(output, system or (), overwrite=overwrite)
+    for remark in opened.write_report(output, system or (), compare, overwrite=overwrite) if output else ():
+        terminal.warn(remark)
     if as_json:
-        print(json.dumps(found, indent=1))
+        print(report_files.as_json(found), end="")
     else:
-        terminal.report(found, opened.manifest.has_quadrants)
-    if shortfalls := gate.shortfalls(found["systems"], floors, named=bool(system)):
-        sys.exit("\n".join(shortfalls))
+        terminal.report(found)
+    if breaches := gate.breaches(found["systems"], bounds, named=bool(system)):
+        sys.exit("\n".join(breaches))
 
 
 @cli.command()
@@ -298,6 +322,7 @@ def main() -> None:
     os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a system's or a file's letters
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared up
     try:
         cli()
     except SummLensError as error:

@@ -1,10 +1,9 @@
 import hashlib
 import shutil
 from pathlib import Path
-from tempfile import mkdtemp
 
 from summlens.pipeline import DATA
-from summlens.pipeline.files import cache_folder, writing_cache
+from summlens.pipeline.files import cache_folder, scratch_folder, writing_cache
 
 
 def demo_store() -> Path:
@@ -13,6 +12,6 @@ def demo_store() -> Path:
     version = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(bundled.rglob("*.*")))).hexdigest()[:8]
     copy = cache_folder() / f"demo-{version}"
     if not copy.exists():
-        with writing_cache():
-            Path(shutil.copytree(bundled, mkdtemp(dir=copy.parent), dirs_exist_ok=True)).rename(copy)
+        with writing_cache(), scratch_folder(copy.parent) as scratch:
+            Path(shutil.copytree(bundled, scratch / "store")).rename(copy)
     return copy

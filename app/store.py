@@ -16,12 +16,13 @@ from summlens.pipeline.curate.cut import make_cut, with_labels
 from summlens.pipeline.curate.export import example_outputs, text_output, write_outputs
 from summlens.pipeline.curate.recipe import Recipe, default_system, load_recipe, origin
 from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.store import store
 from summlens.pipeline.store.index import OWN, Index
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import EVERYTHING, Selection
-from summlens.pipeline.store.systems import Pairing, system_rows
+from summlens.pipeline.store.systems import Pairing, expected_metrics, system_rows
+from summlens.pipeline.store.unscored import LeftOut, left_out
+from summlens.report_files import REPORT_FILES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +36,7 @@ class Filtered:
     dropped: int
     means: dict[str, dict[str, float | None]]  # before, kept and dropped
     remarks: list[str]
+    left_out: LeftOut  # of the means before
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,13 +99,15 @@ class Store(store.Store):
         )
         remarks += cut.remarks() + write_outputs(self, outputs, overwrite=overwrite)
         means = {name: cut.means(mask) for name, mask in cut.parts.items()}
-        return Filtered(int(cut.kept.sum()), int((~cut.kept).sum()), means, remarks)
+        shown = [name for name, mean in means["before"].items() if mean is not None]
+        gaps = left_out(queries, Selection(systems=(rules.system,)), shown)[rules.system]
+        return Filtered(int(cut.kept.sum()), int((~cut.kept).sum()), means, remarks, gaps)
 
     def report(self, system: Names = (), compare: tuple[str, str] | None = None) -> dict[str, Any]:
         """What `summlens report --json` prints. `compare` is a pair of systems."""
         self.require_finished()
         manifest, queries = self.manifest, self.queries
-        metrics = [name for name in queries.computed() if name in METRICS]
+        metrics = expected_metrics(queries)
         rows = system_rows(queries, Selection(systems=self._systems(system)), metrics)
         report = {
             "name": manifest.name,
@@ -113,26 +117,34 @@ class Store(store.Store):
         }
         report["systems"] = {name: asdict(row) for name, row in rows.items()}
         if compare:
-            if len(several(compare)) != 2:
-                raise SummLensError('compare takes two systems, such as compare=("bart", "t5").')
-            pairing = Pairing(queries, EVERYTHING, *self._systems(compare))
+            pairing = self._pairing(compare)
             alike = pairing.at_equal_copying()
             report["comparison"] = {
                 "first": pairing.first,
                 "second": pairing.second,
                 "differences": {name: own.figures for name, own in pairing.differences(metrics).items()},
                 "at_equal_copying": alike and alike.figures,
+                "left_out": pairing.left_out(metrics),
             }
         return report
 
-    def write_report(self, path: File, system: Names = (), *, overwrite: bool = False) -> None:
-        """One HTML file that needs no server and no network."""
-        from summlens.dashboard.standalone import report_page
-
+    def write_report(
+        self, path: File, system: Names = (), compare: tuple[str, str] | None = None, *, overwrite: bool = False
+    ) -> list[str]:
+        """Write the report as its name ends: .html, .md, .csv, .tex or .json. Gives any remarks on the format."""
         self.require_finished()
-        write_outputs(
-            self, [text_output(Path(path), report_page(self.queries, self._systems(system)))], overwrite=overwrite
-        )
+        if (ending := Path(path).suffix.lower()) in REPORT_FILES:
+            output = REPORT_FILES[ending](Path(path), self.report(system, compare))
+        elif ending in (".html", ".htm"):
+            from summlens.dashboard.standalone import report_page
+
+            pairing = self._pairing(compare) if compare else None
+            output = text_output(Path(path), report_page(self.queries, self._systems(system), pairing))
+        else:
+            raise SummLensError(
+                f"A report cannot be written as {path}. End it in one of: .html, {', '.join(REPORT_FILES)}"
+            )
+        return write_outputs(self, [output], overwrite=overwrite)
 
     def labelled(self) -> "pd.DataFrame":
         """A row for each summary that has a label."""
@@ -176,6 +188,11 @@ class Store(store.Store):
         for system in several(given):
             self.manifest.place_of(system)
         return several(given) or tuple(self.manifest.systems)
+
+    def _pairing(self, compare: tuple[str, str]) -> Pairing:
+        if len(several(compare)) != 2:
+            raise SummLensError('compare takes two systems, such as compare=("bart", "t5").')
+        return Pairing(self.queries, EVERYTHING, *self._systems(compare))
 
     def _ranges(self, given: Ranges | None) -> dict[str, tuple[float | None, float | None]]:
         numbers = self.queries.index.numbers

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
@@ -12,19 +13,21 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from summlens.pipeline.flags import FLAGS
-from summlens.pipeline.quadrants import NAMES
 from summlens.pipeline.wording import counted
 
 if TYPE_CHECKING:
     from summlens.pipeline.generate.run import Generated
+    from summlens.pipeline.store.manifest import Manifest
+    from summlens.sheets import Sheet
     from summlens.store import Filtered, Store
 
 _LOG_EVERY = 30  # seconds between progress lines, where there is no terminal to draw a bar on
-_LEXICAL_MEANS = ("lexical", "coverage", "density", "compression", "rouge1")
 
 
 def _console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    """A notebook gets plain lines, as a log does: bars would need ipywidgets there, and warn at each redraw without."""
+    console = partial(Console, stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    return console(force_jupyter=False, force_terminal=False) if (usual := console()).is_jupyter else usual
 
 
 def say(message: str) -> None:
@@ -39,8 +42,7 @@ def waiting(what: str) -> AbstractContextManager[object]:
     return _console(stderr=True).status(what)
 
 
-def announce(store: "Store") -> None:
-    manifest = store.manifest
+def announce(manifest: "Manifest") -> None:
     warn(f"{counted(manifest.examples, 'example')}. Systems: {', '.join(manifest.systems)}.")
     announce_columns(manifest.columns, manifest.notes)
 
@@ -85,8 +87,9 @@ def progress(label: str, total: int, done: int) -> Iterator[Callable[[int], None
         bar.update(task, completed=total)  # an example that repeats another may have needed no work
 
 
-def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    table = Table(head[0], *(Column(name, justify="right") for name in head[1:]), box=None, pad_edge=False)
+def _table(head: Sequence[str], rows: Sequence[Sequence[str]], words: int = 1) -> None:
+    columns = [Column(name, justify="left" if i < words else "right") for i, name in enumerate(head)]
+    table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(Text, row))
     console = _console()
@@ -94,73 +97,36 @@ def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     console.print(table)
 
 
-def _mean(estimate: dict[str, Any] | None, form: str = ".2f", *, interval: bool = False) -> str:
-    if not estimate:
-        return "-"
-    ends = (
-        f" ({estimate['low']:{form}} to {estimate['high']:{form}})" if interval and estimate["low"] is not None else ""
-    )
-    return f"{estimate['mean']:{form}}{ends}"
+def _sheets(sheets: Sequence["Sheet"]) -> None:
+    for sheet in sheets:
+        if sheet.title:
+            say(sheet.title)
+        _table(sheet.head, sheet.rows, sheet.words)
+        say("")
 
 
 def outcome(store: "Store") -> None:
-    """Quadrant shares for each system, or lexical means where there are no quadrants, and what was flagged."""
+    """An overview of each system, and what was flagged."""
     from summlens.pipeline.store.index import Index
     from summlens.pipeline.store.queries import Queries
     from summlens.pipeline.store.selection import EVERYTHING
     from summlens.pipeline.store.systems import system_rows
+    from summlens.sheets import LEXICAL_MEANS, overview
 
-    means = ("semantic", *_LEXICAL_MEANS)
-    queries = Queries(Index(store, columns=[*means, "summary_words", "flags"]))
-    systems = {name: asdict(row) for name, row in system_rows(queries, EVERYTHING, means).items()}
-    _shares(systems, store.manifest.has_quadrants)
+    queries = Queries(Index(store, columns=["semantic", *LEXICAL_MEANS, "summary_words", "flags"]))
+    means = [name for name, mean in queries.means(EVERYTHING, LEXICAL_MEANS).items() if mean is not None]
+    rows = system_rows(queries, EVERYTHING, ["semantic", *means] if store.manifest.has_quadrants else means)
+    _sheets(overview({name: asdict(row) for name, row in rows.items()}))
     for flag, count in queries.most_frequent(EVERYTHING, "flags", len(FLAGS)).items():
         say(f"{flag}, {count:,} of the summaries: {FLAGS[flag]}")
     say(f"Signature: {store.manifest.signature_line}")
 
 
-def _shares(systems: dict[str, Any], has_quadrants: bool) -> None:
-    names = NAMES[::-1] if has_quadrants else _LEXICAL_MEANS
-    rows = []
-    for system, row in systems.items():
-        scored = row["means"].get("semantic" if has_quadrants else "lexical", {"n": 0})["n"]
-        shares = [
-            f"{row['quadrants'][name]:.0%}" if name in row["quadrants"] else _mean(row["means"].get(name))
-            for name in names
-        ]
-        rows.append([system, f"{scored:,}", *shares])
-    _table(["system", "n", *names], rows)
+def report(found: dict[str, Any]) -> None:
+    from summlens.sheets import footnotes, report_sheets
 
-
-def report(found: dict[str, Any], has_quadrants: bool) -> None:
-    from summlens.pipeline.store.systems import AT_EQUAL_COPYING, HEADLINE
-
-    systems = found["systems"]
-    for names in (HEADLINE[:2], HEADLINE[2:5], HEADLINE[5:]):
-        if known := [name for name in names if any(name in row["means"] for row in systems.values())]:
-            form, missing = (".1f", ["missing"]) if "summary_words" in known else (".3f", [])
-            rows = [
-                [
-                    system,
-                    *(_mean(row["means"].get(name), form, interval=True) for name in known),
-                    *(f"{row[m]:,}" for m in missing),
-                ]
-                for system, row in systems.items()
-            ]
-            _table(["system", *known, *missing], rows)
-            say("")
-    _shares(systems, has_quadrants)
-    if paired := found.get("comparison"):
-        say(f"\n{paired['second']} less {paired['first']}, on the examples that they share:")
-        own = {name: paired["differences"][name] for name in HEADLINE if name in paired["differences"]}
-        if paired["at_equal_copying"]:
-            own[AT_EQUAL_COPYING] = paired["at_equal_copying"]
-        rows = [
-            [name, _mean(d, "+.3f", interval=True), *(f"{d[k]:,}" for k in ("n", "higher", "lower"))]
-            for name, d in own.items()
-        ]
-        _table(["metric", "difference", "n", "higher", "lower"], rows)
-    for line in ["", *found["notes"], "Intervals are 95%.", f"Signature: {found['signature']}"]:
+    _sheets(report_sheets(found))
+    for line in footnotes(found):
         say(line)
 
 
@@ -172,11 +138,13 @@ def generated(result: "Generated") -> None:
 
 
 def filtered(result: "Filtered") -> None:
+    from summlens.pipeline.store.unscored import sentences
+
     sizes = {"before": result.kept + result.dropped, "kept": result.kept, "dropped": result.dropped}
     rows = [
         [part, f"{sizes[part]:,}", *("-" if mean is None else f"{mean:.3f}" for mean in means.values())]
         for part, means in result.means.items()
     ]
     _table(["", "examples", *result.means["before"]], rows)
-    for remark in result.remarks:
+    for remark in [*sentences(result.left_out), *result.remarks]:
         say(remark)

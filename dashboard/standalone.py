@@ -19,10 +19,12 @@ from summlens.dashboard.palette import css_variables
 from summlens.dashboard.routes import example_json
 from summlens.dashboard.sections import COPYING_HINT
 from summlens.dashboard.systems.everyone import copying_figure, systems_table
+from summlens.dashboard.systems.paired import comparison
 from summlens.dashboard.view import parse_view
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.store.systems import Pairing
 
 _WORST = 3  # for each system
 _POLICY = (
@@ -30,7 +32,7 @@ _POLICY = (
 )
 
 
-def report_page(queries: Queries, systems: Sequence[str]) -> str:
+def report_page(queries: Queries, systems: Sequence[str], pairing: Pairing | None) -> str:
     manifest = queries.index.store.manifest
     view = parse_view({"systems": systems}, manifest)
     map_figure, caption = scatter.still(view, queries)
@@ -46,9 +48,12 @@ def report_page(queries: Queries, systems: Sequence[str]) -> str:
         *(html.P(note, className="note") for note in manifest.notes),
         html.H2(["Systems", html.Small("means, with 95% intervals")]),
         systems_table(view.selection, queries),
-        html.Div(charts, className="halves"),
     ]
     metric, worst = ("semantic", "least supported") if manifest.has_quadrants else ("lexical", "least copied")
+    if pairing:
+        body.append(html.H2([html.Bdi(pairing.second), " (B) less ", html.Bdi(pairing.first), " (A)"]))
+        body += comparison(pairing, metric, clickable=False)
+    body.append(html.Div(charts, className="halves"))
     for system in systems:
         keys = queries.ordered(Selection(systems=(system,), ranges={metric: (None, None)}), metric, False)[:_WORST]
         body += [html.H2(f"{system}: the {worst}")] * bool(len(keys))

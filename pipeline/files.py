@@ -1,9 +1,12 @@
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
+
+from filelock import FileLock
 
 from summlens.pipeline.errors import SummLensError
 
@@ -33,8 +36,15 @@ def marks_of(path: Path) -> list[str]:
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Give a temporary path, and rename it into place, so that no reader meets half a file."""
+    with scratch_folder(path.parent) as scratch, drafted(path, scratch) as draft:
+        yield draft
+
+
+@contextmanager
+def drafted(path: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """The same without a lock, which a cluster's machines may not share. A store clears up its own drafts."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid4().hex}.draft")  # Parquet readers pass over names that start with a dot
+    draft = (scratch or path.parent) / f".{uuid4().hex}.draft"  # Parquet readers pass over names that start with a dot
     try:
         yield draft
         with draft.open("rb+") as file:
@@ -42,3 +52,27 @@ def written_whole(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """It is locked for as long as it is in use, so that those of a killed process are known, and removed here."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for other in parent.glob(".summlens-*.draft"):
+        with suppress(OSError), _holding(other):  # a Timeout is one
+            pass
+    with _holding(scratch := parent / f".summlens-{uuid4().hex}.draft"):
+        scratch.mkdir()
+        yield scratch
+
+
+@contextmanager
+def _holding(scratch: Path) -> Iterator[None]:
+    lock = FileLock(scratch.with_suffix(".lock"), timeout=0)
+    lock.acquire()
+    try:
+        yield
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)

@@ -1,18 +1,20 @@
 """Scores an input into a store, shard by shard."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.executors.executor import Executor, Work
 from summlens.pipeline.presets import choose_models
 from summlens.pipeline.progress import Advance
 from summlens.pipeline.reading.read import Input
 from summlens.pipeline.scorer import Settings
-from summlens.pipeline.shard import Shard
-from summlens.pipeline.store.folder import check_folder, claim_folder, writing
-from summlens.pipeline.store.manifest import Manifest, finished_shards, load_manifest
+from summlens.pipeline.shard import Shard, scoring_failed
+from summlens.pipeline.store.folder import check_folder, claim_folder, promote_successor, writing
+from summlens.pipeline.store.manifest import TABLES, Manifest, load_manifest, shard_path
+from summlens.pipeline.store.shards import faults_in, is_sound, read_shard
 from summlens.pipeline.text.text import Ints
 from summlens.pipeline.text.tokenizer import choose_language
 
@@ -27,21 +29,61 @@ class Run:
     """An input, and the store that it fills."""
 
     source: Input
-    folder: Path
+    store: Path
+    folder: Path  # where the shards go: the store, or its successor
+    manifest: Manifest
+    to_do: list[int]  # the shards that are missing or damaged, or in which something tripped the scoring
     group_work: int
 
-    def finish(self, work: Work, advance: Advance) -> None:
-        """Scores the shards that are missing."""
-        with writing(self.folder):
-            work(self._missing_shards(), advance)
+    @property
+    def replaces_scores(self) -> bool:
+        return self.folder != self.store
 
-    def _missing_shards(self) -> Iterator[Shard]:
-        manifest = load_manifest(self.folder)
-        for number in sorted(set(range(len(manifest.shards))) - set(finished_shards(self.folder))):
-            rows = manifest.rows_of(number)
+    @property
+    def examples_done(self) -> int:
+        return self.manifest.examples - sum(len(self.manifest.rows_of(number)) for number in self.to_do)
+
+    def finish(self, work: Work, advance: Advance) -> None:
+        with writing(self.store):
+            if load_manifest(self.folder) != self.manifest:
+                raise SummLensError(f"The store {self.store} has been taken by another run.")
+            work(self._shards(), advance)
+            self._refuse_failure()
+            if self.replaces_scores:
+                promote_successor(self.store)
+
+    def _shards(self) -> Iterator[Shard]:
+        for number in self.to_do:
+            rows = self.manifest.rows_of(number)
             firsts = _cut(self.source.sizes[rows.start : rows.stop], self.group_work)
             groups = [list(self.source.examples(rows[a:b])) for a, b in zip(firsts, [*firsts[1:], None], strict=True)]
-            yield Shard(self.folder.absolute(), number, groups, manifest.input, manifest.signature)
+            yield Shard(self.folder.absolute(), number, groups, self.manifest.input, self.manifest.signature)
+
+    def _refuse_failure(self) -> None:
+        """A run in which most examples tripped, or none could be read, must not be left looking finished."""
+        faults: dict[int, list[str]] = {}
+        any_unreadable = any_scored = False
+        for number in range(len(self.manifest.shards)):
+            columns = ["row", "fault", "flags", "lexical", "rouge1"]
+            scores = read_shard(self.folder, self.manifest, "scores", number, columns=columns)
+            faults[number] = list(faults_in(scores).values())
+            any_scored |= any(scores[name].null_count < len(scores) for name in ("lexical", "rouge1"))
+            any_unreadable |= "unreadable" in scores["flags"].combine_chunks().flatten().unique().to_pylist()
+        tripped = [fault for own in faults.values() for fault in own]
+        if 2 * len(tripped) > self.manifest.examples:
+            self._discard(number for number, own in faults.items() if own)
+            raise scoring_failed(tripped, self.manifest.examples)
+        if any_unreadable and not any_scored:
+            self._discard(faults)
+            raise SummLensError(
+                f"Nothing in {self.manifest.name} could be scored: its sources or summaries are unreadable.\n"
+                "Each must be a text or a list of texts. To read other columns, give --document and --summary."
+            )
+
+    def _discard(self, shards: Iterable[int]) -> None:
+        for number in shards:
+            for table in reversed(TABLES):
+                shard_path(self.folder, table, number).unlink()
 
 
 def start(
@@ -88,9 +130,12 @@ def start(
         agreement=scorer.agreement,
         notes=notes,
     )
-    claim_folder(folder, manifest, rescore=rescore)
+    with writing(folder):
+        target = claim_folder(folder, manifest, rescore=rescore)
+        manifest = load_manifest(target)
+        to_do = [number for number in range(len(manifest.shards)) if not is_sound(target, manifest, number)]
     groups = _GPU_GROUPS_A_SHARD if scorer.on_gpu else _GROUPS_A_SHARD
-    return Run(source, folder, min(models.shard_work // groups, _MAX_GROUP_WORK))
+    return Run(source, folder, target, manifest, to_do, min(models.shard_work // groups, _MAX_GROUP_WORK))
 
 
 def _cut(sizes: Ints, budget: int, ramp: int = 0) -> list[int]:

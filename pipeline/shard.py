@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from summlens.pipeline.errors import SummLensError
@@ -11,11 +11,14 @@ from summlens.pipeline.example import Example
 from summlens.pipeline.findings import Findings
 from summlens.pipeline.scorer import Scorer
 from summlens.pipeline.store.manifest import load_manifest
+from summlens.pipeline.store.shards import faults_in
 from summlens.pipeline.store.tables import Tables, tabulate, write_shard
+from summlens.pipeline.wording import counted
 
 Group = list[Example]
 
 _TRIPS = (ValueError, LookupError, ArithmeticError)
+_HOPELESS = 10  # examples in a shard: if all of so many trip, the rest are not waited for
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,9 @@ class Shard:
 def score_shard(shard: Shard, score_groups: Callable[[list[Group]], Iterable[list[Tables]]]) -> None:
     """`score_groups` applies `score_group` to each, on as many cores as it likes."""
     parts = [tables for own in score_groups(shard.groups) for tables in own]
+    faults = [fault for part in parts for fault in faults_in(part["scores"]).values()]
+    if len(faults) == sum(map(len, shard.groups)) >= _HOPELESS:
+        raise scoring_failed(faults, len(faults))
     manifest = load_manifest(shard.folder)
     if (manifest.input, manifest.signature) != (shard.input, shard.signature):  # a worker can outlive its run
         raise SummLensError(f"The store {shard.folder} has been taken by another run.")
@@ -37,18 +43,30 @@ def score_shard(shard: Shard, score_groups: Callable[[list[Group]], Iterable[lis
 
 
 def score_group(scorer: Scorer, group: Group) -> list[Tables]:
-    """An example whose text trips the scoring is flagged, and the run goes on. Any other fault stops the run."""
+    """A summary that trips the scoring is flagged, and the run goes on. Any other fault stops the run."""
     with suppress(*_TRIPS):
         return [tabulate(group, scorer(group))]
-    tables, faults = [], []
-    for example in group:
+    return [_score_apart(scorer, example) for example in group]
+
+
+def _score_apart(scorer: Scorer, example: Example) -> Tables:
+    """So that one system's summary does not cost the others their scores."""
+    found, faults = [], {}
+    for system, raw in example.summaries.items():
+        alone = replace(example, summaries={system: raw})
         try:
-            tables.append(tabulate([example], scorer([example])))
+            tabulate([alone], own := scorer([alone]))
+            found += own[0]
         except _TRIPS as error:
-            logging.getLogger("summlens").warning("Example %s could not be scored: %r", example.id, error)
-            blanks = [Findings(name, raw, None, None, {}, ["unreadable"]) for name, raw in example.summaries.items()]
-            tables.append(tabulate([example], [blanks]))
-            faults.append(error)
-    if len(faults) == len(group) > 2:  # then the texts are not to blame
-        raise faults[0]
-    return tables
+            faults[system] = repr(error)
+            found.append(Findings(system, raw, None, None, {}, ["unreadable"]))
+    for fault in dict.fromkeys(faults.values()):
+        logging.getLogger("summlens").warning("Example %s could not be scored: %s", example.id, fault)
+    return tabulate([example], [found], faults)
+
+
+def scoring_failed(faults: list[str], examples: int) -> SummLensError:
+    return SummLensError(
+        f"The scoring failed on {len(faults):,} of {counted(examples, 'example')}, first with {faults[0]}.\n"
+        "So many point to a fault in a model or in SummLens. The same command tries them again."
+    )

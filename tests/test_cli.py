@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+import summlens
+from benchmarks.browser import serving
 from tests.stores import pair, write_jsonl
 
 
@@ -55,6 +57,7 @@ def test_the_lexical_preset_needs_no_model(run, tmp_path):
         (["score", "odd.jsonl", "-o", "out"], "odd.jsonl has no source column. Its columns are: body, summary:a."),
         (["score", "in.jsonl", "-o", "out", "--summary", "gpt"], "in.jsonl has no column 'gpt'."),
         (["serve", "nowhere"], "There is no store nowhere."),
+        (["serve", "--preset", "lexical", "typo.jsonl"], "There is no file typo.jsonl."),
     ],
 )
 def test_bad_input_gives_one_message(run, tmp_path, arguments, message):
@@ -112,5 +115,14 @@ def test_report_prints_a_table_or_json_and_gates_a_release(run, demo):
     failed = [line.partition(":")[0] for line in gated.stderr.splitlines()]
     assert failed == ["flan-t5-base"]  # the reference is no release
     assert run("report", demo.folder, "--fail-under", "bertscore_f=0.5").stderr.startswith(
-        "bart-large-cnn has no score for bertscore_f"
+        "bart-large-cnn: no score for bertscore_f"
     )
+
+
+def test_serve_names_the_store_after_the_input_wherever_the_options_stand(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with serving("serve", "--preset", "lexical", "in.jsonl"):
+        assert [path.name for path in tmp_path.glob("*.summlens")] == ["in.jsonl.summlens"]
+    assert summlens.open("in.jsonl.summlens").manifest.preset == "lexical"
+    refused = run("serve", "--preset", "lexical", "in.jsonl.summlens")
+    assert refused.stderr == "in.jsonl.summlens is a store already, so it takes no --preset.\n"

@@ -1,6 +1,10 @@
 import csv
 import json
+import resource
 import shutil
+import signal
+import subprocess
+import sys
 
 import datasets
 import openpyxl
@@ -9,6 +13,7 @@ import pytest
 
 import summlens
 from summlens import SummLensError
+from summlens.pipeline.files import written_whole
 from tests.stores import pair, read_jsonl
 
 LINES = [
@@ -129,3 +134,30 @@ def test_a_negative_number_from_a_csv_is_no_formula(tmp_path):
     (tmp_path / "in.csv").write_text("document,summary,logprob,sum\nRain fell.,Rain.,-0.5e-3,-1+1\n")
     summlens.score(tmp_path / "in.csv", tmp_path / "store", preset="lexical").filter(tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1] == "Rain fell.,Rain.,-0.5e-3,'-1+1"
+
+
+@pytest.mark.parametrize(("name", "room"), [("a.xlsx", 1000), ("a.xlsx", 5000), ("a.parquet", 1000), ("a.csv", 100)])
+def test_a_full_disk_gives_one_message(store, tmp_path, name, room):
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "summlens", "filter", store.folder, "-o", tmp_path / name],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+    [message] = done.stderr.splitlines()
+    assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert message.startswith(f"{tmp_path / name} cannot be written")
+
+
+@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_export_leaves_no_draft_beyond_the_next_one(store, tmp_path, blow):
+    dying = (
+        "import os; from summlens import cli; from summlens.pipeline.curate import formats\n"
+        f"formats._fill = lambda *_: os.kill(os.getpid(), {blow:d}); cli.main()"
+    )
+    subprocess.run([sys.executable, "-c", dying, "filter", store.folder, "-o", tmp_path / "a.xlsx"])
+    assert any(tmp_path.iterdir()) == (blow == signal.SIGKILL)
+    with written_whole(tmp_path / "b.txt") as draft:
+        draft.write_text("One that is still being written is left alone.")
+        store.filter(tmp_path / "c.jsonl")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["b.txt", "c.jsonl"]

@@ -1,19 +1,24 @@
 """Real kills and a real refusal to write, then the same command again."""
 
+import math
 import resource
 import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pandas as pd
 import psutil
+import pyarrow.parquet as pq
 import pytest
 
 import summlens
+from summlens import SummLensError
+from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.scorer import Scorer
-from summlens.pipeline.store.manifest import finished_shards
-from tests.stores import demo_rows, pair, results, write_jsonl
+from summlens.pipeline.store.manifest import finished_shards, shard_path
+from tests.stores import demo_rows, pair, scored, write_jsonl
 
 
 @pytest.fixture(scope="module")
@@ -23,11 +28,11 @@ def articles(tmp_path_factory):
     return path, summlens.score(path, folder / "whole", preset="lexical").scores()
 
 
-def launch(path, store, **options):
+def launch(path, store, *flags, filling=None, **options):
     """Gives the run once it has finished a shard."""
-    command = [sys.executable, "-m", "summlens", "score", path, "-o", store, "--preset", "lexical"]
+    command = [sys.executable, "-m", "summlens", "score", path, "-o", store, "--preset", "lexical", *flags]
     run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options)
-    while not finished_shards(store) and run.poll() is None:
+    while not finished_shards(filling or store) and run.poll() is None:
         time.sleep(0.01)
     return run
 
@@ -83,23 +88,79 @@ def test_a_run_that_cannot_write_says_so_and_resumes(articles, tmp_path):
     assert_resumes(path, tmp_path / "store", whole)
 
 
-@pytest.mark.parametrize("fault", [IndexError, MemoryError])
-def test_a_text_that_trips_the_scoring_is_flagged_but_a_failing_machine_stops_the_run(score, monkeypatch, fault):
-    real = Scorer.__call__
+def test_a_killed_rescore_leaves_the_old_scores_and_resumes(articles, tmp_path):
+    path, whole = articles
+    old = scored(tmp_path, demo_rows()[:2], preset="lexical")
+    before = old.scores()
+    run = launch(path, old.folder, "--rescore", filling=old.folder / ".next")
+    run.kill()
+    last_words(run)
+    pd.testing.assert_frame_equal(summlens.open(old.folder).scores(), before)
+    first = shard_path(old.folder / ".next", "scores", finished_shards(old.folder / ".next")[0])
+    written = first.stat().st_mtime_ns
+    pd.testing.assert_frame_equal(summlens.score(path, old.folder, preset="lexical", rescore=True).scores(), whole)
+    assert (old.folder / "scores" / first.name).stat().st_mtime_ns == written
 
-    def fragile(self, examples):
-        if any(example.document == "Trap." for example in examples):
-            raise fault
-        return real(self, examples)
 
-    monkeypatch.setattr(Scorer, "__call__", fragile)
-    rows = [pair("Rain fell.", "Rain fell."), pair("Trap.", "x"), pair("Hail fell.", "Hail fell.")]
-    if fault is MemoryError:
-        with pytest.raises(MemoryError):
-            score(rows, preset="lexical")
-    else:
-        first, trapped, last = results(score(rows, preset="lexical"))
-        assert (first.scores.lexical, last.scores.lexical, trapped.example["document"]) == (1, 1, "Trap.")
-        assert list(trapped.scores.flags) == ["unreadable"]
-        with pytest.raises(fault):
-            score(rows[1:2] * 3, preset="lexical")
+@pytest.fixture
+def trap(monkeypatch):
+    """Makes the scoring raise on any summary that says "Trap"."""
+
+    def set_with(fault):
+        real = Scorer.__call__
+
+        def fragile(self, examples):
+            if any("Trap" in (text or "") for example in examples for text in example.summaries.values()):
+                raise fault
+            return real(self, examples)
+
+        monkeypatch.setattr(Scorer, "__call__", fragile)
+
+    return set_with
+
+
+RAIN, TRAP = pair("Rain fell.", "Rain fell.", "Rain fell."), pair("Hail fell.", "Trap.", "Hail fell.")
+
+
+def test_a_summary_that_trips_the_scoring_is_flagged_and_tried_again(tmp_path, monkeypatch, trap):
+    trap(IndexError("odd"))
+    scores = scored(tmp_path, [RAIN, TRAP, RAIN], preset="lexical").scores()
+    assert scores.lexical.fillna(-1).tolist() == [1, 1, 1, -1, 1, 1]  # its neighbour, the reference, keeps its score
+    assert (list(scores["flags"][3]), scores.fault.dropna().to_dict()) == (["unreadable"], {3: "IndexError('odd')"})
+    monkeypatch.undo()
+    assert scored(tmp_path, [RAIN, TRAP, RAIN], preset="lexical").scores().lexical.tolist() == [1, 1, 1, 0, 1, 1]
+
+
+def test_a_failing_machine_stops_the_run(score, trap):
+    trap(MemoryError)
+    with pytest.raises(MemoryError):
+        score([RAIN, TRAP, RAIN], preset="lexical")
+
+
+@pytest.mark.parametrize("rows", [[TRAP], [TRAP] * 2, [TRAP, RAIN, TRAP], [TRAP] * 12], ids=len)
+def test_a_fault_in_most_examples_is_no_finished_run(tmp_path, monkeypatch, trap, rows):
+    trap(KeyError("bug"))
+    with pytest.raises(SummLensError, match=rf"failed on {rows.count(TRAP)} of {len(rows)} .*KeyError\('bug'\)"):
+        scored(tmp_path, rows, preset="lexical")
+    with pytest.raises(SummLensError, match="has 0 of its"):
+        summlens.open(tmp_path / "store").report()
+    monkeypatch.undo()
+    assert scored(tmp_path, rows, preset="lexical").scores().lexical.notna().all()
+
+
+def test_a_rescore_that_fails_replaces_nothing(tmp_path, trap):
+    before = scored(tmp_path, [RAIN], preset="lexical").scores()
+    trap(KeyError)
+    with pytest.raises(SummLensError, match="scoring failed"):
+        scored(tmp_path, [TRAP], preset="lexical", rescore=True)
+    pd.testing.assert_frame_equal(summlens.open(tmp_path / "store").scores(), before)
+
+
+@pytest.mark.parametrize("value", [math.nan, math.inf, -math.inf])
+def test_a_score_that_is_not_finite_reaches_no_store(score, monkeypatch, value):
+    real = METRICS["density"]
+    odd = replace(real, measure=lambda findings: value if findings.raw == "Trap." else real.measure(findings))
+    monkeypatch.setitem(METRICS, "density", odd)
+    stored = pq.read_table(score([RAIN, TRAP], preset="lexical").folder / "scores").to_pylist()[3]
+    assert (stored["density"], stored["flags"]) == (None, ["unreadable"])
+    assert f"density is {value}" in stored["fault"]

@@ -1,15 +1,23 @@
 """Stores: what is in them, and what a second run does to one."""
 
+import itertools
 import json
+import math
+import os
+import random
+import shutil
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from filelock import FileLock
 
 import summlens
 from summlens import SummLensError
 from summlens.pipeline.executors import local
-from summlens.pipeline.store.manifest import shard_path
+from summlens.pipeline.store import folder
+from summlens.pipeline.store.manifest import TABLES, shard_path
 from tests.stores import demo_rows, pair, scored
 
 ROWS = [pair("Rain fell on the town.", "Rain fell.")]
@@ -85,3 +93,93 @@ def test_rescore_redoes_a_finished_store_but_resumes_an_unfinished_one(tmp_path)
     first = written_at()
     shard_path(tmp_path / "store", "scores", 1).unlink()
     assert written_at(rescore=True).st_mtime_ns == first.st_mtime_ns < written_at(rescore=True).st_mtime_ns
+
+
+def contents(store):
+    return {path.relative_to(store): path.read_bytes() for table in TABLES for path in (store / table).iterdir()}
+
+
+def test_a_kill_at_any_step_of_the_change_leaves_the_old_store_or_the_new(tmp_path, monkeypatch):
+    class Killed(BaseException):
+        pass
+
+    old = contents(scored(tmp_path, ROWS, preset="lexical").folder)
+    with monkeypatch.context() as stopped:
+        stopped.setattr("summlens.pipeline.run.promote_successor", lambda _: None)
+        scored(tmp_path, ROWS * 2, preset="lexical", rescore=True)
+    versions, seen = {1: old, 2: contents(tmp_path / "store" / ".next")}, []
+
+    def step(real):
+        def counted(*arguments, **options):
+            if next(steps) >= last:
+                raise Killed
+            real(*arguments, **options)
+
+        return counted
+
+    for last in itertools.count():
+        copy, steps = shutil.copytree(tmp_path / "store", tmp_path / str(last)), itertools.count()
+        with monkeypatch.context() as dying:
+            for name in ("rename", "replace", "unlink", "rmdir"):
+                dying.setattr(os, name, step(getattr(os, name)))
+            try:
+                folder.promote_successor(copy)
+                break
+            except Killed:
+                pass
+        seen.append(summlens.open(copy).manifest.examples)
+        assert contents(copy) == versions[seen[-1]]
+    assert seen[0] == 1 and set(seen[1:]) == {2} and len(seen) > 8
+    assert {path.name for path in copy.iterdir()} - {".lock"} == {*TABLES, "manifest.json"}
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_damaged_shard_is_named_and_repaired(tmp_path, table):
+    store = scored(tmp_path, ROWS, preset="lexical").folder
+    whole, path = contents(store), shard_path(store, table, 0)
+    content = path.read_bytes()
+    for damaged in (content[:-100], b"", None):
+        path.unlink() if damaged is None else path.write_bytes(damaged)
+        with pytest.raises(SummLensError, match=rf"(?s)({table}.000000.parquet|has 0 of).*`summlens score`"):
+            summlens.open(store).report()
+        assert contents(scored(tmp_path, ROWS, preset="lexical").folder) == whole
+
+
+def test_zeroed_bytes_anywhere_are_named_or_change_nothing(tmp_path):
+    def everything():
+        store = summlens.open(tmp_path / "store")
+        return store.report(), store.example(0)
+
+    store, chance = scored(tmp_path, ROWS, preset="lexical").folder, random.Random(0)
+    expected, named = everything(), 0
+    for table in TABLES * 10:
+        content = (path := shard_path(store, table, 0)).read_bytes()
+        at = chance.randrange(len(content) - 40)
+        path.write_bytes(content[:at] + bytes(40) + content[at + 40 :])
+        try:
+            assert everything() == expected
+        except SummLensError as error:
+            assert f"{path} cannot be read" in str(error) and "SELECT" not in str(error)
+            named += 1
+        path.write_bytes(content)
+    assert named > 15
+
+
+@pytest.mark.parametrize("value", [math.nan, math.inf])
+def test_what_is_not_finite_in_an_old_store_is_no_score(demo, tmp_path, value):
+    path = shard_path(copy := shutil.copytree(demo.folder, tmp_path / "store"), "scores", 0)
+    table = pq.read_table(path)
+    spoilt = pa.array([value, *table["semantic"].to_pylist()[1:]])
+    pq.write_table(table.set_column(table.schema.get_field_index("semantic"), "semantic", spoilt), path)
+    store = summlens.open(copy)
+    assert store.scores().loc[0, ["semantic", "quadrant"]].isna().all()
+    row = store.report()["systems"]["reference"]
+    assert (row["means"]["semantic"]["n"], row["left_out"]["semantic"]) == (59, {"undefined": 1})
+    store.filter(tmp_path / "kept.jsonl", quadrant=["extraction", "abstraction"])
+    assert f'"{demo_rows()[0]["id"]}"' not in (tmp_path / "kept.jsonl").read_text("utf-8")
+
+
+def test_a_run_that_can_read_nothing_fails_and_leaves_the_folder_free(tmp_path):
+    with pytest.raises(SummLensError, match=r"Nothing in rows.* could be scored"):
+        scored(tmp_path, [pair({"body": "Rain fell."}, "Rain.")] * 2, preset="lexical")
+    assert scored(tmp_path, ROWS, preset="lexical").scores().lexical.max() == 1

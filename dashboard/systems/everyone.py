@@ -13,6 +13,7 @@ from summlens.pipeline.quadrants import NAMES
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import Selection
 from summlens.pipeline.store.systems import SystemRow, headline_metrics, support_by_copying, system_rows
+from summlens.pipeline.store.unscored import sentences
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = ("systems-table.children", "support-by-copying.figure")
@@ -30,12 +31,19 @@ def systems_table(selection: Selection, queries: Queries) -> Component:
         html.Th(name.removeprefix("summary_"), className="number", **attributes(data_tip=meaning(name)))
         for name in metrics
     ]
-    rows = []
+    rows, gaps = [], []
     for system, row in system_rows(queries, selection, metrics).items():
-        size = f"{row.summaries - row.missing:,}" + f", {row.missing:,} missing" * bool(row.missing)
+        size = f"{row.summaries:,}"
         cells = [html.Th([html.Bdi(system), html.Small(size)], scope="row"), *[html.Td(_shares(row))] * has_quadrants]
-        rows.append(html.Tr(cells + [html.Td(interval(row.means.get(name)), className="number") for name in metrics]))
-    return html.Table([html.Thead(html.Tr(head)), html.Tbody(rows)], className="figures")
+        rows.append(html.Tr(cells + [_mean(row, name) for name in metrics]))
+        gaps += [html.P([html.Bdi(system), f" – {line}"], className="note") for line in sentences(row.left_out)]
+    return html.Div([html.Table([html.Thead(html.Tr(head)), html.Tbody(rows)], className="figures"), *gaps])
+
+
+def _mean(row: SystemRow, metric: str) -> Component:
+    left_out = sum(row.left_out.get(metric, {}).values())
+    gap = [html.Small(f"{left_out:,} left out")] if left_out else []
+    return html.Td([*interval(row.means.get(metric)), *gap], className="number")
 
 
 def _shares(row: SystemRow) -> list[Component]:

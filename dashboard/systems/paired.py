@@ -15,6 +15,7 @@ from summlens.pipeline.store.index import OWN
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import Transition
 from summlens.pipeline.store.systems import AT_EQUAL_COPYING, Difference, Pairing, headline_metrics
+from summlens.pipeline.store.unscored import sentences
 
 FIELDS = (*SELECTION_FIELDS, "first", "second", "metric", "slice")
 OUTPUTS = ("paired.children",)
@@ -48,20 +49,10 @@ def render(view: View, queries: Queries) -> tuple[list[Component]]:
         menu("by", "metric", {"Metrics": [name for name in queries.computed() if name in METRICS]}, metric),
     ]
     sliced_by = view.look.slice or next(iter(own), None)
-    differences = pairing.differences(list(dict.fromkeys([metric, *headline_metrics(queries)])))
-    parts: list[Component] = [html.Div(menus, className="rule")]
-    if not differences:
-        return ([*parts, note("These two share no scored example in the selection.")],)
-    if alike := pairing.at_equal_copying():
-        differences = dict([*list(differences.items())[:1], (AT_EQUAL_COPYING, alike), *differences.items()])
-    halves = [html.Div([html.H3("B less A"), _differences("metric", differences)])]
-    if manifest.has_quadrants:
-        halves.append(html.Div([html.H3("From A's quadrant (rows) to B's"), _transitions(pairing)]))
-    parts += [
-        html.Div(halves, className="halves"),
-        html.H3(f"Where B falls furthest behind A in {metric}"),
-        _regressions(pairing, metric),
-    ]
+    parts = [html.Div(menus, className="rule"), *comparison(pairing, metric)]
+    if not pairing.differences([metric]):
+        return (parts,)
+    parts += [html.H3(f"Where B falls furthest behind A in {metric}"), _regressions(pairing, metric)]
     if sliced_by:
         heading = html.Div(
             [html.H3(f"B less A in {metric}"), menu("for each", "slice", {"Your columns": own}, sliced_by)],
@@ -69,6 +60,19 @@ def render(view: View, queries: Queries) -> tuple[list[Component]]:
         )
         parts += [heading, _differences(title(sliced_by), pairing.by_slice(metric, sliced_by))]
     return (parts,)
+
+
+def comparison(pairing: Pairing, metric: str, *, clickable: bool = True) -> list[Component]:
+    metrics = list(dict.fromkeys([metric, *headline_metrics(pairing.queries)]))
+    gaps = [html.P(line, className="note") for line in sentences(pairing.left_out(metrics))]
+    if not (differences := pairing.differences(metrics)):
+        return [note("These two share no scored example in the selection."), *gaps]
+    if alike := pairing.at_equal_copying():
+        differences = dict([*list(differences.items())[:1], (AT_EQUAL_COPYING, alike), *differences.items()])
+    halves = [html.Div([html.H3("B less A"), _differences("metric", differences), *gaps])]
+    if pairing.queries.index.store.manifest.has_quadrants:
+        halves.append(html.Div([html.H3("From A's quadrant (rows) to B's"), _transitions(pairing, clickable)]))
+    return [html.Div(halves, className="halves")]
 
 
 def _differences(what: str, differences: dict[str, Difference]) -> Component:
@@ -85,7 +89,7 @@ def _differences(what: str, differences: dict[str, Difference]) -> Component:
     return html.Table([html.Thead(html.Tr(head)), html.Tbody(rows)], className="figures")
 
 
-def _transitions(pairing: Pairing) -> Component:
+def _transitions(pairing: Pairing, clickable: bool) -> Component:
     chosen, names = pairing.selection.transition, NAMES[::-1]
     counts = replace(pairing, selection=pairing.selection.without("transition")).transitions()
     most = max(counts.values(), default=1)
@@ -100,7 +104,7 @@ def _transitions(pairing: Pairing) -> Component:
         chooser = button(
             f"{count:,}", change, kind="cell", pressed=own == chosen, label=label, tip=label, disabled=not count
         )
-        return html.Td(chooser, style={"--weight": f"{(count / most) ** 0.5:.2f}"})
+        return html.Td(chooser if clickable else f"{count:,}", style={"--weight": f"{(count / most) ** 0.5:.2f}"})
 
     head = [
         html.Td(),

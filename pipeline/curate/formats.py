@@ -7,8 +7,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import Any
 
 import pyarrow as pa
@@ -132,27 +134,38 @@ def write_csv(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
 
 def write_xlsx(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    with (
-        TemporaryDirectory() as scratch,
-        Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
-    ):
-        sheet = book.add_worksheet()
-        for row, cells in enumerate(_cells(batches, dataset.names)):
-            if row >= _SHEET_ROWS or len(cells) > _SHEET_COLUMNS:
-                raise SummLensError(
-                    f"A sheet holds {_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,} columns. Use Parquet or JSONL."
-                )
-            for column, cell in enumerate(cells):
-                if cell is None:
-                    continue
-                if (length := len(cell.encode("utf-16-le")) // 2) > _CELL_UNITS:
-                    raise SummLensError(
-                        f"Row {row + 1:,} of the sheet would have {length:,} characters in {dataset.names[column]}, "
-                        f"and a cell holds {_CELL_UNITS:,}. Nothing was written; use JSONL, Parquet or CSV."
-                    )
-                sheet.write_string(row, column, cell)
+    # XlsxWriter leaves its archive open after a fault. On a full disk it would fail again, aloud, as it is collected.
+    archive = BytesIO()
+    try:
+        with (
+            TemporaryDirectory(dir=path.parent) as scratch,
+            Workbook(archive, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
+        ):
+            _fill(book.add_worksheet(), batches, dataset)
+    except FileCreateError as error:
+        clear_frames(error.args[0].__traceback__)
+        raise error.args[0] from None
+    path.write_bytes(archive.getbuffer())
     return []
+
+
+def _fill(sheet: Any, batches: Batches, dataset: Dataset) -> None:
+    for row, cells in enumerate(_cells(batches, dataset.names)):
+        if row >= _SHEET_ROWS or len(cells) > _SHEET_COLUMNS:
+            raise SummLensError(
+                f"A sheet holds {_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,} columns. Use Parquet or JSONL."
+            )
+        for column, cell in enumerate(cells):
+            if cell is None:
+                continue
+            if (length := len(cell.encode("utf-16-le")) // 2) > _CELL_UNITS:
+                raise SummLensError(
+                    f"Row {row + 1:,} of the sheet would have {length:,} characters in {dataset.names[column]}, "
+                    f"and a cell holds {_CELL_UNITS:,}. Nothing was written; use JSONL, Parquet or CSV."
+                )
+            sheet.write_string(row, column, cell)
 
 
 WRITERS = {"jsonl": write_jsonl, "parquet": write_parquet, "csv": write_csv, "xlsx": write_xlsx}

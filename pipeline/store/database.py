@@ -2,8 +2,9 @@ import duckdb
 
 
 def connect() -> duckdb.DuckDBPyConnection:
-    """In memory. It fetches no extension and spills nothing into the working folder."""
+    """In memory. It fetches no extension and spills nothing into the working folder.
+
+    Ask long questions through a cursor, which draws no progress bar. Turning the bar off raises in a notebook.
+    """
     settings = {"autoinstall_known_extensions": False, "autoload_known_extensions": False, "temp_directory": ""}
-    database = duckdb.connect(config=dict(settings))  # type: ignore[arg-type]
-    database.execute("SET enable_progress_bar = false")
-    return database
+    return duckdb.connect(config=dict(settings))  # type: ignore[arg-type]

@@ -1,8 +1,12 @@
-"""Taking a folder for a run, without harm to what is in it."""
+"""Taking a folder for a run, without harm to what is in it.
+
+Scores that are to replace others are made as a whole store of their own, in `.next`. One rename, to `.ready`, makes
+that the store. Its parts are then moved up, and if a kill interrupts this, whoever comes next finishes it.
+"""
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -10,7 +14,7 @@ from filelock import FileLock, Timeout
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.store.manifest import MANIFEST, TABLES, Manifest, differences, finished_shards, load_manifest
 
-_LOCK = ".lock"
+_LOCK, _NEXT, _READY = ".lock", ".next", ".ready"
 
 
 def check_folder(folder: Path) -> None:
@@ -24,23 +28,30 @@ def _is_leftover(path: Path) -> bool:
     return path.name == _LOCK or path.match(".*.draft")
 
 
-def claim_folder(folder: Path, wanted: Manifest, *, rescore: bool) -> None:
-    """Starts a store, or takes up an earlier run of the same input and settings. Labels are never touched."""
-    with writing(folder):
-        if (folder / MANIFEST).exists():
-            earlier = load_manifest(folder)
-            difference = _difference(earlier, wanted)
-            if not difference and not (rescore and len(finished_shards(folder)) == len(earlier.shards)):
-                return
-            if not rescore:
-                raise SummLensError(
-                    f"The store {folder} holds scores {difference}.\n"
-                    "Give -o a new folder, or add --rescore to replace the scores and keep the labels."
-                )
-            for table in reversed(TABLES):
-                if (folder / table).exists():
-                    shutil.rmtree(folder / table)
+def claim_folder(folder: Path, wanted: Manifest, *, rescore: bool) -> Path:
+    """Where the shards go: the store itself, or its successor. An earlier run of the same is taken up.
+
+    Call it while `writing`. Labels are never touched.
+    """
+    successor = folder / _NEXT
+    if not (folder / MANIFEST).exists() or not any(any((folder / table).glob("*.parquet")) for table in TABLES):
         wanted.save(folder)
+        return folder
+    if rescore and (successor / MANIFEST).exists() and not _difference(load_manifest(successor), wanted):
+        return successor
+    earlier = load_manifest(folder)
+    difference = _difference(earlier, wanted)
+    if not difference and not (rescore and len(finished_shards(folder)) == len(earlier.shards)):
+        return folder
+    if not rescore:
+        raise SummLensError(
+            f"The store {folder} holds scores {difference}.\n"
+            "Give -o a new folder, or add --rescore to replace the scores and keep the labels."
+        )
+    if successor.exists():
+        shutil.rmtree(successor)
+    wanted.save(successor)
+    return successor
 
 
 def _difference(earlier: Manifest, wanted: Manifest) -> str | None:
@@ -48,6 +59,39 @@ def _difference(earlier: Manifest, wanted: Manifest) -> str | None:
         return "of other rows or columns"
     keys = differences(earlier.signature, wanted.signature)
     return f"made with other settings ({', '.join(keys)})" if keys else None
+
+
+def promote_successor(folder: Path) -> None:
+    """Call it while `writing`, once the successor has all its shards."""
+    (folder / _NEXT).rename(folder / _READY)
+    _move_up(folder)
+
+
+def _move_up(folder: Path) -> None:
+    """It can be cut off anywhere and begun again. The manifest goes last."""
+    ready = folder / _READY
+    if (ready / MANIFEST).exists():
+        for table in TABLES:
+            if (ready / table).exists():
+                with suppress(FileNotFoundError):
+                    (folder / table).rename(ready / f"old-{table}")
+                (ready / table).rename(folder / table)
+        (ready / MANIFEST).replace(folder / MANIFEST)
+    if ready.exists():
+        shutil.rmtree(ready)
+
+
+def settle(folder: Path) -> None:
+    """For readers: waits for a successor that is being moved up, or finishes the move."""
+    while (folder / _READY / MANIFEST).exists():
+        try:
+            with suppress(Timeout), FileLock(folder / _LOCK, timeout=0.1):
+                _move_up(folder)
+        except OSError as error:
+            raise SummLensError(
+                f"The new scores of {folder} have yet to be moved into place, and it cannot be written: "
+                f"{error.strerror or error}."
+            ) from error
 
 
 def _remove_drafts(folder: Path) -> None:
@@ -61,6 +105,7 @@ def writing(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / _LOCK, timeout=0):
+            _move_up(folder)
             _remove_drafts(folder)
             yield
             _remove_drafts(folder)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import Metadata
-from summlens.pipeline.files import written_whole
+from summlens.pipeline.files import drafted
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -58,7 +58,7 @@ class Manifest:
         return range(self.shards[shard], self.shards[shard + 1] if shard + 1 < len(self.shards) else self.examples)
 
     def save(self, folder: Path) -> None:
-        with written_whole(folder / MANIFEST) as draft:
+        with drafted(folder / MANIFEST) as draft:
             draft.write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")
 
 

@@ -2,11 +2,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from summlens.pipeline.curate.labels import Labels
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.store.folder import settle
 from summlens.pipeline.store.manifest import MANIFEST, finished_shards, load_manifest, shard_path
+from summlens.pipeline.store.shards import check_endings, read_shard
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,6 +21,7 @@ class Store:
         self._known_stamp = self._stamp()
         self.manifest = load_manifest(folder)
         self.labels = Labels(folder)
+        self._checked: set[int] = set()
 
     def __repr__(self) -> str:
         return f"<Store {self.folder}: {self.manifest.examples:,} examples, systems {self.manifest.systems}>"
@@ -37,6 +39,12 @@ class Store:
                 f"The store {self.folder} has {done:,} of its {self.manifest.examples:,} examples.\n"
                 "Wait for the scoring, or run the same `summlens score` command again to finish it."
             )
+        self.require_undamaged()
+
+    def require_undamaged(self) -> None:
+        for shard in sorted(set(finished_shards(self.folder)) - self._checked):
+            check_endings(self.folder, shard)
+            self._checked.add(shard)
 
     def require_quadrants(self) -> None:
         if not self.manifest.has_quadrants:
@@ -52,6 +60,7 @@ class Store:
         self._known_stamp = stamp
 
     def _stamp(self) -> int | None:
+        settle(self.folder)
         path = self.folder / MANIFEST
         return path.stat().st_mtime_ns if path.exists() else None
 
@@ -71,13 +80,4 @@ class Store:
 
     def read(self, table: str, shard: int, rows: range | None = None, columns: list[str] | None = None) -> Any:
         self.require_unchanged()
-        path = shard_path(self.folder, table, shard)
-        try:
-            with pq.ParquetFile(path) as file:
-                if rows is None:
-                    return file.read(columns)
-                size = file.metadata.row_group(0).num_rows
-                groups = range(rows.start // size, (rows.stop - 1) // size + 1)
-                return file.read_row_groups(groups, columns, use_threads=False).slice(rows.start % size, len(rows))
-        except (OSError, pa.ArrowException) as error:
-            raise SummLensError(f"The store is damaged: {path} cannot be read ({error}).") from error
+        return read_shard(self.folder, self.manifest, table, shard, rows, columns)

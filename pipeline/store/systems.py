@@ -13,6 +13,7 @@ from summlens.pipeline.quadrants import NAMES
 from summlens.pipeline.store.index import arrays
 from summlens.pipeline.store.queries import Bins, Queries
 from summlens.pipeline.store.selection import EVERYTHING, Selection, Sql
+from summlens.pipeline.store.unscored import CLUES, LeftOut, applies, left_out, reason, tally
 
 HEADLINE = ("semantic", "lexical", "rouge1", "rouge2", "rougeL", "summary_words")
 AT_EQUAL_COPYING = "semantic, at equal copying"
@@ -45,6 +46,7 @@ class SystemRow:
     missing: int
     means: dict[str, Estimate]
     quadrants: dict[str, float]
+    left_out: LeftOut
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,17 @@ def estimate(sums: Numbers, counts: Numbers) -> Estimate | None:
     return Estimate(mean, low, high, int(counts.sum()))
 
 
+def expected_metrics(queries: Queries) -> list[str]:
+    """Those that have a value, and those whose total lack needs explaining."""
+    expected = {*queries.computed(), "summary_words"}
+    if queries.index.store.manifest.has_quadrants:
+        expected.add("semantic")
+    return [name for name in METRICS if name in expected]
+
+
 def headline_metrics(queries: Queries) -> list[str]:
-    computed = queries.computed()
-    return [name for name in HEADLINE if name in computed]
+    expected = expected_metrics(queries)
+    return [name for name in HEADLINE if name in expected]
 
 
 def system_rows(queries: Queries, selection: Selection, metrics: Sequence[str]) -> dict[str, SystemRow]:
@@ -96,13 +106,14 @@ def system_rows(queries: Queries, selection: Selection, metrics: Sequence[str]) 
         )
 
     systems, *columns = arrays(queries.answer(query))
-    rows = {}
+    gaps, rows = left_out(queries, selection, metrics), {}
     for system in selection.systems or queries.index.store.manifest.systems:
         count, missing, *rest = (column[systems == system] for column in columns)
         placed, sums = [int(part.sum()) for part in rest[: len(NAMES)]], rest[len(NAMES) :]
         means = {name: estimate(sums[2 * i], sums[2 * i + 1]) for i, name in enumerate(metrics)}
         shares = {name: n / sum(placed) for name, n in zip(NAMES, placed, strict=True) if sum(placed)}
-        rows[system] = SystemRow(int(count.sum()), int(missing.sum()), {n: m for n, m in means.items() if m}, shares)
+        known = {name: mean for name, mean in means.items() if mean}
+        rows[system] = SystemRow(int(count.sum()), int(missing.sum()), known, shares, gaps[system])
     return rows
 
 
@@ -151,6 +162,23 @@ class Pairing:
         )
         found = arrays(table)
         return {name: own for i, name in enumerate(metrics) if (own := _difference(found[4 * i : 4 * i + 4]))}
+
+    def left_out(self, metrics: Sequence[str]) -> LeftOut:
+        """The pairs in which one has no value. Where neither has, the reason is the second's."""
+        metrics = [name for name in metrics if applies(name, self.first) and applies(name, self.second)]
+        columns = [CLUES, *map(self.queries.index.number, metrics)]
+        gaps = "".join(
+            f", count(*) - count(b.c{i}) AS b{i}, count(b.c{i}) FILTER (a.c{i} IS NULL) AS a{i}"
+            for i in range(1, len(columns))
+        )
+        groups = self.queries.answer(
+            lambda q: f"SELECT a.c0 AS a0, b.c0 AS b0{gaps} FROM {self._joined(q, columns)} GROUP BY a.c0, b.c0"
+        ).to_pylist()
+        return {
+            name: found
+            for i, name in enumerate(metrics, 1)
+            if (found := tally((reason(name, **g[f"{side}0"]), g[f"{side}{i}"]) for g in groups for side in "ab"))
+        }
 
     def at_equal_copying(self) -> Difference | None:
         """In `semantic`, on the examples where the two copy about as much."""

@@ -1,6 +1,7 @@
 """The three tables of a shard."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import pyarrow.parquet as pq
 
 from summlens.pipeline.align.links import Records
 from summlens.pipeline.example import Example
-from summlens.pipeline.files import written_whole
+from summlens.pipeline.files import drafted
 from summlens.pipeline.findings import Findings
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.quadrants import LINE, NAMES, quadrant_sql
@@ -38,6 +39,7 @@ SCORES = pa.schema(
         "quadrant": pa.string(),
         **{name: pa.int32() if metric.is_count else pa.float64() for name, metric in METRICS.items()},
         "flags": _TEXTS,
+        "fault": pa.string(),
         "fingerprint": pa.int64(),
         "summary": pa.string(),
         "novel_name_list": _TEXTS,
@@ -48,7 +50,10 @@ SCORES = pa.schema(
 Tables = dict[str, Any]
 
 
-def tabulate(examples: Sequence[Example], found: Sequence[Sequence[Findings]]) -> Tables:
+def tabulate(
+    examples: Sequence[Example], found: Sequence[Sequence[Findings]], faults: Mapping[str, str] = {}
+) -> Tables:
+    """`faults` says, by system, what tripped the scoring."""
     pairs = [(example, findings) for example, own in zip(examples, found, strict=True) for findings in own]
     references = [shown_reference(findings) for _, findings in pairs]
     lists = [highlights(findings, reference) for (_, findings), reference in zip(pairs, references, strict=True)]
@@ -61,7 +66,9 @@ def tabulate(examples: Sequence[Example], found: Sequence[Sequence[Findings]]) -
     return {
         "examples": pa.Table.from_pylist([vars(example) for example in examples], EXAMPLES),
         "alignments": pa.table(alignments),
-        "scores": pa.Table.from_pylist([_scores(*pair) for pair in pairs], SCORES),
+        "scores": pa.Table.from_pylist(
+            [_scores(*pair) | {"fault": faults.get(pair[1].system)} for pair in pairs], SCORES
+        ),
     }
 
 
@@ -70,13 +77,18 @@ def write_shard(folder: Path, shard: int, parts: Sequence[Tables]) -> None:
     quadrants = quadrants_of(tables["scores"]).cast(pa.string())
     tables["scores"] = tables["scores"].set_column(SCORES.get_field_index("quadrant"), "quadrant", quadrants)
     for name, table in tables.items():  # scores come last: they mark the shard as finished
-        with written_whole(shard_path(folder, name, shard)) as draft:
+        with drafted(shard_path(folder, name, shard)) as draft:
             # Small groups let the page read one example without its whole shard.
-            pq.write_table(table, draft, compression="zstd", row_group_size=None if name == "scores" else 256)
+            group = None if name == "scores" else 256
+            pq.write_table(table, draft, compression="zstd", row_group_size=group, write_page_checksum=True)
 
 
 def _scores(example: Example, findings: Findings) -> dict[str, Any]:
     row: dict[str, Any] = {name: metric.measure(findings) for name, metric in METRICS.items()}
+    supports = [("a claim's support", claim.support) for claim in findings.support.claims] if findings.support else []
+    for name, value in [*row.items(), *supports]:  # the least of several numbers can hide a NaN among them
+        if value is not None and not math.isfinite(value):
+            raise FloatingPointError(f"{name} is {value}")
     row |= {"row": example.row, "id": example.id, "system": findings.system}
     row |= {"flags": findings.flags, "summary": findings.raw, "fingerprint": example.fingerprint(findings.system)}
     if source := findings.source:
@@ -103,4 +115,4 @@ def _list_column(lists: Sequence[Records | None], dtype: np.dtype[Any]) -> Any:
 
 def _field(values: Records) -> Any:
     """NumPy has no null, so NaN and "" have stood in for it."""
-    return pa.array(values, mask=values == "" if values.dtype.kind == "U" else values != values)
+    return pa.array(values, mask=values == "" if values.dtype.kind == "U" else ~np.isfinite(values))

@@ -1,0 +1,94 @@
+"""Reading a shard's files, and noticing what has happened to them."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.store.manifest import TABLES, Manifest, shard_path
+
+_ENDING = b"PAR1"
+
+
+class DamagedError(SummLensError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"The store is damaged: {path} {'cannot be read' if path.exists() else 'is missing'}.\n"
+            "Run the `summlens score` command that made it again. It redoes only what is damaged, and labels stay."
+        )
+
+
+def read_shard(
+    folder: Path,
+    manifest: Manifest,
+    table: str,
+    shard: int,
+    rows: range | None = None,
+    columns: list[str] | None = None,
+) -> Any:
+    path = shard_path(folder, table, shard)
+    expected = len(manifest.rows_of(shard)) * (1 if table == "examples" else len(manifest.systems))
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            if file.metadata.num_rows != expected:
+                raise DamagedError(path)
+            if rows is None:
+                found = file.read(columns, use_threads=False)
+            else:
+                size = file.metadata.row_group(0).num_rows
+                groups = range(rows.start // size, (rows.stop - 1) // size + 1)
+                found = file.read_row_groups(groups, columns, use_threads=False).slice(rows.start % size, len(rows))
+    except MemoryError:
+        raise
+    except (OSError, UnicodeDecodeError, pa.ArrowException) as error:
+        raise DamagedError(path) from error
+    if len(found) != (expected if rows is None else len(rows)):
+        raise DamagedError(path)
+    return _only_finite(found) if table == "scores" else found
+
+
+def _only_finite(scores: Any) -> Any:
+    """Version 0.1 could write NaN, which DuckDB holds to be above every line. It is no score, and has no quadrant."""
+    for name in [field.name for field in scores.schema if pa.types.is_floating(field.type)]:
+        if pc.all(finite := pc.is_finite(scores[name]), min_count=0).as_py():
+            continue
+        for void in {name, "quadrant"} & set(scores.column_names) if name in ("lexical", "semantic") else {name}:
+            scores = scores.set_column(
+                scores.schema.get_field_index(void), void, pc.if_else(finite, scores[void], None)
+            )
+    return scores
+
+
+def check_endings(folder: Path, shard: int) -> None:
+    """Finds a file that is missing or cut short, quickly enough for thousands. Reading finds any other damage."""
+    for table in TABLES:
+        path = shard_path(folder, table, shard)
+        try:
+            with path.open("rb") as file:
+                file.seek(-len(_ENDING), os.SEEK_END)
+                ending = file.read()
+        except OSError as error:
+            raise DamagedError(path) from error
+        if ending != _ENDING:
+            raise DamagedError(path)
+
+
+def is_sound(folder: Path, manifest: Manifest, shard: int) -> bool:
+    """Every byte of it can be read, and no summary tripped the scoring."""
+    try:
+        tables = {table: read_shard(folder, manifest, table, shard) for table in TABLES}
+    except DamagedError:
+        return False
+    return not faults_in(tables["scores"])
+
+
+def faults_in(scores: Any) -> dict[int, str]:
+    """What tripped the scoring, by row."""
+    if "fault" not in scores.column_names:
+        return {}
+    tripped = scores.select(["row", "fault"]).drop_null()
+    return dict(zip(*tripped.to_pydict().values(), strict=True))
