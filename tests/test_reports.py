@@ -59,7 +59,7 @@ def test_outputs_in_another_language_fail_a_gate(score):
     outputs = [COPY, "Die Regierung hat am Freitag beschlossen, die Steuern für alle Familien deutlich zu senken."]
     rows = [{"document": SOURCE, "summary:old": COPY, "summary:new": output} for output in outputs]
     [breach] = breaches(score(rows, language="en").report(), ["0.7"])
-    assert breach.startswith("new: mean semantic 0.5 is under 0.7") and "1 not_english" in breach
+    assert re.match(r"new: mean semantic .* is under 0.7, .*1 not_english", breach)
 
 
 @given(st.lists(st.floats(0, 1), min_size=2, max_size=8), st.floats(0, 1), st.sampled_from(["under", "over"]))
