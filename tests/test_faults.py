@@ -158,8 +158,7 @@ def test_a_rescore_that_fails_replaces_nothing(tmp_path, trap):
 
 @pytest.mark.parametrize("value", [math.nan, math.inf, -math.inf])
 def test_a_score_that_is_not_finite_reaches_no_store(score, monkeypatch, value):
-    real = METRICS["density"]
-    odd = replace(real, measure=lambda findings: value if findings.raw == "Trap." else real.measure(findings))
+    odd = replace(METRICS["density"], measure=lambda f: value if f.summary and f.raw == "Trap." else None)
     monkeypatch.setitem(METRICS, "density", odd)
     stored = pq.read_table(score([RAIN, TRAP], preset="lexical").folder / "scores").to_pylist()[3]
     assert (stored["density"], stored["flags"]) == (None, ["unreadable"])
