@@ -35,4 +35,4 @@ def test_a_notebook_scores_and_shows_without_a_warning(kernel, tmp_path):
     assert reply["content"]["status"] == "ok", reply["content"]
     printed = "".join(output.get("text", "") for output in outputs)
     assert "1 of 1" in printed and "Warning" not in printed and "\x1b" not in printed
-    assert [output["data"].get("text/html", "")[:7] or output["data"] for output in outputs if "data" in output] == ["<iframe"] * 2
+    assert [output["data"]["text/html"][:7] for output in outputs if output.get("data")] == ["<iframe"] * 2
