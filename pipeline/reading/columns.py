@@ -8,6 +8,7 @@ from typing import Any
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE
+from summlens.pipeline.reading.cells import is_nothing
 from summlens.pipeline.reading.options import Reading
 
 PREFIX = "summary:"
@@ -17,9 +18,12 @@ _REFERENCE = r"(?:references?|ref|gold|target|tgt|highlights|abstract)(?:_summar
 _SUMMARY = r"summary|summ"  # the reference, unless something else is
 _OUTPUT = r"(?:prediction|hypothesis|output|generated|candidate)(?:_summary|_text)?"
 _SYSTEM = r"(?:system|model)(?:_name|_id)?"
-_LABEL = re.compile(r"[\w.+-]{1,20}", re.ASCII)
+LABEL = re.compile(r"[\w.+-]{1,20}", re.ASCII)
 LABEL_SAMPLE = 100
 _ID = r"id|(?:doc|document|article|example|sample|paper)_?id|guid|fname"
+_OTHER_ID = r"(?:\w{1,30}_)?(?:\w?id|uuid|idx|index|key|no|num|number|row)|#"
+_INDEX = r"column_\d+|unnamed:_\d+|__index_level_\d+__"  # of pandas, which has no name of its own
+_SYSTEM_COLUMN = PREFIX + r"_?(?!(?:[^_]+_){4})\S{1,60}(?<![.!?])"  # and not an answer that opens with "Summary:"
 
 
 @dataclass(frozen=True)
@@ -53,17 +57,24 @@ def _system_of(name: str) -> str:
 
 
 def names_a_text(cell: str, how: Reading) -> bool:
-    return bool(
-        _like(
-            [cell],
-            _SOURCE,
-            _REFERENCE,
-            _SUMMARY,
-            _OUTPUT,
-            PREFIX + r"_?\S{1,60}",
-            *map(re.escape, map(_key, how.named_columns)),
-        )
-    )
+    asked = map(re.escape, map(_key, how.named_columns))
+    return bool(_like([cell], _SOURCE, _REFERENCE, _SUMMARY, _OUTPUT, _SYSTEM_COLUMN, *asked))
+
+
+def names_a_role(cell: str, how: Reading) -> bool:
+    return names_a_text(cell, how) or sounds_like_id(cell)
+
+
+def sounds_like_id(name: str) -> bool:
+    return bool(_like([re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)], _ID, _OTHER_ID))
+
+
+def is_index(name: str) -> bool:
+    return bool(_like([name], _INDEX))
+
+
+def source_columns(names: list[str], how: Reading) -> list[str]:
+    return _like(names, re.escape(_key(how.document)) if how.document else _SOURCE)
 
 
 def text_names(names: Iterable[str], how: Reading) -> list[str]:
@@ -80,16 +91,20 @@ def label_columns(rows: Sequence[dict[str, Any]]) -> set[str]:
     values: dict[str, list[str]] = defaultdict(list)
     for row in rows[:LABEL_SAMPLE]:
         for name, value in row.items():
-            values[name] += [] if value is None else [str(value)]
-    return {name for name, own in values.items() if len(own) > 2 and all(map(_LABEL.fullmatch, own))}
+            values[name] += [] if is_nothing(value) else [str(value)]
+    return {name for name, own in values.items() if len(own) > 2 and all(map(LABEL.fullmatch, own))}
 
 
-def output_column(where: str, names: list[str], labels: set[str], wanted: str) -> str:
+def output_column(where: str, names: list[str], rows: Sequence[dict[str, Any]], wanted: str) -> str:
     """In a file of one system's summaries, or of references."""
-    texts = [name for name in names if name not in labels]
+    labels = label_columns(rows)
+    keys = [name for name in names if is_index(name) or sounds_like_id(name)]
+    texts = [name for name in names if name not in labels and name not in keys]
     own, other = (_REFERENCE, _OUTPUT) if wanted == PREFIX + REFERENCE else (_OUTPUT, _REFERENCE)
     left = [name for name in texts if not _like([name], _SOURCE, other)]
-    for found in ([wanted] * (wanted in names), names, texts, _like(texts, own), left):
+    prose = [name for name in left if any(" " in str(row.get(name)) for row in rows[:LABEL_SAMPLE])]
+    plain = [name for name in names if name not in keys]
+    for found in ([wanted] * (wanted in names), names, plain, texts, _like(plain, own), left, prose):
         if len(found) == 1:
             return found[0]
     raise SummLensError(
@@ -160,6 +175,11 @@ def choose_columns(
     if system and len(one("summary", "--summary", outputs)) != 1:
         raise refusal(f"no column of summaries for the systems in {system[0]}", "--summary", free)
     if not references and not outputs and how.needs_summaries:
+        if set(names) <= {*document, id_column(names, how.id)}:
+            raise SummLensError(
+                f"{where} has no summary column, only: {', '.join(names)}.\n"
+                "Name the summaries with --summary-file NAME=FILE, or the references with --reference-file FILE."
+            )
         problem = "no summary column (--summary can be repeated, and --reference names the references)"
         raise refusal(problem, "--summary", [name for name in free if name not in document])
 

@@ -1,6 +1,8 @@
 """A file's bytes, and its lines of text."""
 
+import bz2
 import gzip
+import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,17 +20,25 @@ _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 # What Excel writes. With their ISO cousins in the running, one of those is often taken for Windows-1252.
 _CODE_PAGES = [*(f"cp{number}" for number in (*range(1250, 1259), 874, 932, 949)), "gb18030", "big5", "mac_roman"]
 _WAY_OUT = "Save it as UTF-8, or name its encoding, such as --encoding cp1250."
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def unpacked(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in _OPENERS else path
+
+
+def format_of(path: Path) -> str:
+    return unpacked(path).suffix.lower()
 
 
 @contextmanager
 def opened(path: Path, mode: str = "rb", **options: Any) -> Iterator[IO[Any]]:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, mode, **options) as file:
+        with _OPENERS.get(path.suffix.lower(), open)(path, mode, **options) as file:
             yield file
     except FileNotFoundError:
         raise SummLensError(f"There is no file {path}.") from None
-    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, pa.ArrowException) as error:
         raise SummLensError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 
@@ -56,6 +66,4 @@ def _detect(path: Path) -> str:
         if rest := file.readline():  # a sample that ended inside a character would pass for another encoding
             sample = (sample + rest)[: (len(sample) + len(rest)) // 2 * 2]
     guess = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_UNICODE + _CODE_PAGES)["encoding"]
-    if not guess:
-        raise SummLensError(f"{path} does not look like text.\n{_WAY_OUT}")
-    return "utf-8" if guess == "ascii" else guess
+    return "utf-8" if guess in ("ascii", None) else str(guess)  # None: control characters, as in a terminal's colours

@@ -1,15 +1,14 @@
 """From records to examples: one record each in wide form, and one for each system in long form."""
 
-import ast
 import json
-import warnings
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE, Example
+from summlens.pipeline.reading.cells import AbridgedError, parts_of
 from summlens.pipeline.reading.columns import Columns
 from summlens.pipeline.reading.records import Record, clean
 
@@ -18,10 +17,9 @@ MAX_SOURCE, MAX_SUMMARY, MAX_SYSTEMS = 10_000_000, 200_000, 1000  # characters; 
 
 def group_long_form(records: Iterable[Record], columns: Columns, column: str) -> tuple[list[list[int]], list[str]]:
     """The records of each example, and the systems. A system's second summary of a source starts another example."""
-    groups: dict[tuple[int, int], list[int]] = {}
-    turns: Counter[tuple[int, str]] = Counter()
-    latest: dict[str, int] = {}
-    for i, record in enumerate(records):
+    systems, sources, named = list[str](), list[int](), list[int]()
+    latest: dict[str, tuple[int, int]] = {}
+    for record in records:
         values = record.values()
         if not (system := system_of(values, column)):
             raise SummLensError(f"{record.place} has no system in {column}.")
@@ -29,18 +27,30 @@ def group_long_form(records: Iterable[Record], columns: Columns, column: str) ->
             raise SummLensError(
                 f"{record.place} is of the system {REFERENCE}, but the references are in {columns.references[0]}."
             )
-        source = hash(
-            tuple(str(values.get(name or "")) for name in (columns.id, columns.document, *columns.references))
-        )
-        if (
-            own_id := values.get(columns.id or "")
-        ) is not None:  # under merged cells, only an id's first row has the source
-            source = latest[str(own_id)] = (
-                source if values.get(columns.document or "") else latest.get(str(own_id), source)
-            )
-        groups.setdefault((source, turns[source, system]), []).append(i)
-        turns[source, system] += 1
-    return list(groups.values()), list(dict.fromkeys(system for _, system in turns))
+        own_id, document = values.get(columns.id or ""), values.get(columns.document or "")
+        texts = [document, *(values.get(name) for name in columns.references)]
+        keys = hash(str(texts if any(texts) else own_id)), hash(str([own_id, *texts]))
+        if own_id is not None:  # under merged cells, only an id's first row has the source
+            keys = latest[str(own_id)] = keys if document else latest.get(str(own_id), keys)
+        systems.append(sys.intern(system))
+        sources.append(keys[0])
+        named.append(keys[1])
+
+    # Where the rows of a source mostly differ in their ids, those name rows and not examples.
+    by_source = _grouped(sources, systems)
+    mixed = [len({named[i] for i in group}) > 1 for group in by_source if len(group) > 1]
+    by_id = _grouped(named, systems)
+    are_of_rows = len(by_source) < len(by_id) and 2 * sum(mixed) > len(mixed)
+    return by_source if are_of_rows else by_id, list(dict.fromkeys(systems))
+
+
+def _grouped(keys: list[int], systems: list[str]) -> list[list[int]]:
+    groups: dict[tuple[int, int], list[int]] = {}
+    turns: Counter[tuple[int, str]] = Counter()
+    for i, (key, system) in enumerate(zip(keys, systems, strict=True)):
+        groups.setdefault((key, turns[key, system]), []).append(i)
+        turns[key, system] += 1
+    return list(groups.values())
 
 
 def make_example(
@@ -50,8 +60,13 @@ def make_example(
     unreadable: set[str] = set()
 
     def texts(values: dict[str, Any], column: str | None, limit: int, spoils: Sequence[str]) -> list[str]:
-        value = _as_list(values.get(column or ""))
-        parts = [part for part in (value if isinstance(value, list) else [value]) if part is not None]
+        try:
+            parts = parts_of(values.get(column or ""))
+        except AbridgedError:
+            raise SummLensError(
+                f"{records[0].place} has a list in {column} whose middle was cut to ... when it was saved.\n"
+                "Save the table as Parquet or JSONL."
+            ) from None
         if not all(isinstance(part, str) for part in parts):
             unreadable.update(spoils)
             return []
@@ -84,15 +99,6 @@ def make_example(
 
 def system_of(values: dict[str, Any], column: str) -> str:
     return (_cell(values.get(column)) or "").strip()
-
-
-def _as_list(value: Any) -> Any:
-    """A table's cell holds a list of texts as JSON, or from pandas as Python writes it."""
-    if isinstance(value, str) and value.startswith(('["', "['")) and value.endswith(('"]', "']")):
-        with suppress(ValueError, TypeError, SyntaxError, RecursionError), warnings.catch_warnings(action="ignore"):
-            if isinstance(parts := ast.literal_eval(value), list) and all(isinstance(part, str) for part in parts):
-                return parts
-    return value
 
 
 def _joined(sentences: list[str]) -> str | None:

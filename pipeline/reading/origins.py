@@ -1,10 +1,10 @@
-"""Where records come from: files, patterns, a DataFrame, `datasets`, or the hub."""
+"""Where records come from: files, patterns, folders, a DataFrame, `datasets`, or the hub."""
 
 import glob
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -13,11 +13,13 @@ from typing import Any
 import pyarrow as pa
 
 from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.reading.beside import aligned_sources
 from summlens.pipeline.reading.columns import text_names
-from summlens.pipeline.reading.file_formats import READERS, format_of, read_file
+from summlens.pipeline.reading.decoding import format_of
+from summlens.pipeline.reading.file_formats import READERS, read_file
+from summlens.pipeline.reading.folders import SPLITS, contents_of, files_under, in_counting_order
 from summlens.pipeline.reading.options import Reading
 from summlens.pipeline.reading.records import Record, Table, numbered
+from summlens.pipeline.reading.text_files import one_a_file, one_a_line
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 
@@ -26,7 +28,7 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 class Origin:
     name: str
     table: Table | None  # None where there are only files of summaries
-    files: list[Path]
+    files: list[Path]  # no output may replace one of these
 
 
 def open_origin(given: Any, how: Reading) -> Origin:
@@ -43,16 +45,37 @@ def open_origin(given: Any, how: Reading) -> Origin:
         if not (side := [*how.summary_files.values(), *how.reference_files]):
             raise SummLensError("There is nothing to score. Give an input, or --reference-file and --summary-file.")
         return Origin(str(side[0]), None, [])
-    if len(names) == 1 and (Path(names[0]).is_dir() or _is_on_hub(str(names[0]), how)):
-        return Origin(str(names[0]), _from_datasets(str(names[0]), how), sorted(Path(names[0]).glob("*.*")))
-
+    if len(names) == 1 and Path(names[0]).is_dir():
+        return _folder(Path(names[0]), how)
+    if len(names) == 1 and _is_on_hub(str(names[0]), how):
+        return Origin(str(names[0]), _from_datasets(str(names[0]), how, is_saved=False), [])
     files = [path for name in names for path in _expanded(str(name))]
-    name = str(files[0]) if len(files) == 1 else f"{files[0]} and {len(files) - 1} more"
-    if (how.summary_files or how.reference_files or not how.needs_summaries) and format_of(files[0]) not in READERS:
-        return Origin(name, aligned_sources(files, how), files)
+    return Origin(
+        str(files[0]) if len(files) == 1 else f"{files[0]} and {len(files) - 1} more", _files(files, how), files
+    )
+
+
+def _folder(folder: Path, how: Reading) -> Origin:
+    if any((folder / mark).exists() for mark in ("state.json", "dataset_dict.json")):
+        return Origin(str(folder), _from_datasets(str(folder), how, is_saved=True), files_under(folder))
+    contents = contents_of(folder, how)
+    if left := contents.passed_over:
+        more = f" and {len(left) - 3:,} more" * (len(left) > 3)
+        names = ", ".join(str(path.relative_to(folder)) for path in left[:3])
+        how.notes.append(f"These files of {folder} were not read: {names}{more}.")
+    files = _only_files(contents.chosen)
+    if all(format_of(path) in READERS or path.name.partition(".")[0] in SPLITS for path in files):
+        return Origin(str(folder), _files(files, replace(how, split=None)), contents.data)
+    return Origin(str(folder), one_a_file(folder, files, how), contents.data)
+
+
+def _files(files: list[Path], how: Reading) -> Table:
+    may_be_sources = how.summary_files or how.reference_files or not how.needs_summaries
+    if may_be_sources and not any(format_of(path) in READERS for path in files):
+        return one_a_line(files, how)
     tables = [read_file(path, how) for path in files]
     schema = tables[0].schema if all(table.schema == tables[0].schema for table in tables) else None
-    return Origin(name, Table(_joined(tables, how), schema), files)
+    return Table(_joined(tables, how), schema)
 
 
 def _joined(tables: list[Table], how: Reading) -> Iterator[Record]:
@@ -62,17 +85,13 @@ def _joined(tables: list[Table], how: Reading) -> Iterator[Record]:
         for record in islice(records, 1):
             own = record.place, text_names(record.values(), how)
             if (first := first or own)[1] != own[1]:
+                theirs, these = (", ".join(names) or "no text" for _, names in (first, own))
                 raise SummLensError(
-                    f"{first[0]} has the columns {', '.join(first[1])}, but {own[0]} has {', '.join(own[1])}.\n"
+                    f"{first[0]} has the columns {theirs}, but {own[0]} has {these}.\n"
                     "Name them alike, or score the files apart."
                 )
             yield record
         yield from records
-
-
-def _counting(path: Path) -> str:
-    """So that part2 comes before part10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
 
 
 def _is_on_hub(name: str, how: Reading) -> bool:
@@ -83,12 +102,17 @@ def _is_on_hub(name: str, how: Reading) -> bool:
 
 
 def _expanded(name: str) -> list[Path]:
-    paths = [Path(name)] if Path(name).exists() else sorted(map(Path, glob.glob(name, recursive=True)), key=_counting)  # noqa: PTH207
+    found = [name] if Path(name).exists() else glob.glob(name, recursive=True)  # noqa: PTH207
+    paths = sorted(map(Path, found), key=in_counting_order)
     if not paths:
         hint = " For a dataset on the hub, add --split." if _HUB_NAME.fullmatch(name) and not Path(name).suffix else ""
         raise SummLensError(f"There is no file {name}.{hint}")
+    return _only_files(paths)
+
+
+def _only_files(paths: list[Path]) -> list[Path]:
     if odd := [path for path in paths if not path.is_file()]:
-        raise SummLensError(f"{odd[0]} is a folder or a pipe. Give files.")
+        raise SummLensError(f"{odd[0]} is a folder, a pipe or a broken link. Give files.")
     return paths
 
 
@@ -125,11 +149,10 @@ def _dataset(name: str, dataset: Any, how: Reading) -> Table:
     return Table(numbered(name, rows()), dataset.features.arrow_schema if dataset.features else None)
 
 
-def _from_datasets(name: str, how: Reading) -> Table:
+def _from_datasets(name: str, how: Reading, *, is_saved: bool) -> Table:
     import datasets
 
     datasets.disable_progress_bars()
-    is_saved = any((Path(name) / mark).exists() for mark in ("state.json", "dataset_dict.json"))
     try:
         found = datasets.load_from_disk(name) if is_saved else datasets.load_dataset(name, how.config, streaming=True)
     except Exception as error:

@@ -1,6 +1,7 @@
 """The one reader. It checks the whole input first, so that a fault on its last line is named before the long work."""
 
 import hashlib
+import os
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from summlens.pipeline.example import REFERENCE, Example, Metadata
 from summlens.pipeline.files import marks_of
 from summlens.pipeline.reading.beside import with_side_files
 from summlens.pipeline.reading.columns import LABEL_SAMPLE, Columns, choose_columns, label_columns
-from summlens.pipeline.reading.decoding import guesses
+from summlens.pipeline.reading.decoding import guesses, unpacked
 from summlens.pipeline.reading.examples import MAX_SYSTEMS, group_long_form, make_example
 from summlens.pipeline.reading.options import Reading
 from summlens.pipeline.reading.origins import Origin, open_origin
@@ -78,6 +79,7 @@ def read(given: Any, how: Reading) -> Input:
         raise SummLensError("--limit and --sample must be 1 or more.")
     if how.limit and how.sample:
         raise SummLensError("Give --limit for the first examples or --sample for random ones, not both.")
+    how = replace(how, notes=[])
     origin = open_origin(given, how)
     how = replace(how, no_source=how.no_source or origin.table is None)
     try:
@@ -98,25 +100,25 @@ def read(given: Any, how: Reading) -> Input:
             surveys[name].add(value)
 
     part = f"{len(sizes):,} random" if how.sample else f"the first {len(sizes):,}"
-    notes = [f"Only {part} examples of the input were read."] * has_more + guesses(how)
+    notes = [f"Only {part} examples of the input were read."] * has_more + guesses(how) + how.notes
     for system in out_of_order(list(islice(rows, _SAMPLE)), rows.systems):
         notes.append(f"The summaries of {system} overlap their examples at chance level. Are they in another order?")
-    files = [*origin.files, *how.reference_files, *how.summary_files.values(), *filter(None, [how.id_file])]
-    name, schema = Path(origin.name.removesuffix(".gz")).stem, origin.table and origin.table.schema
+    files = [*origin.files, *how.side_files]
+    name, schema = unpacked(Path(origin.name)).stem, origin.table and origin.table.schema
     metadata, flags = [survey.result() for survey in surveys.values()], repeats.flags(len(sizes))
-    marks = [mark for path in files if path.is_file() for mark in marks_of(path)]
+    marks = [mark for path in files if os.access(path, os.R_OK) and path.is_file() for mark in marks_of(path)]
     return Input(name, marks, schema, rows, has_more, sizes, digest.hexdigest()[:16], metadata, flags, notes)
 
 
 def _choose_rows(origin: Origin, how: Reading) -> tuple[Rows, bool]:
-    has_sides = bool(how.summary_files or how.reference_files or how.id_file)
+    has_sides = bool(how.side_files)
     records = origin.table.records if origin.table else None
     records = iter(with_side_files(origin.name, records, how) if has_sides or records is None else records)
     spool, names, first = Spool(), dict[str, None](), list[dict[str, Any]]()
 
     def take(count: int | None, *, may_be_long: bool = True) -> Columns:
         for record in islice(records, count):
-            names.update(dict.fromkeys(values := record.values()))
+            names.update(dict.fromkeys(values := record.checked()))
             first.extend([values] * (len(first) < LABEL_SAMPLE))
             spool.add(record)
         if not names:
@@ -129,7 +131,7 @@ def _choose_rows(origin: Origin, how: Reading) -> tuple[Rows, bool]:
     systems = list(columns.outputs)
     if columns.system:  # an example's other systems may be anywhere
         columns = take(None)
-        groups, systems = group_long_form(map(spool.__getitem__, range(len(spool))), columns, columns.system or "")
+        groups, systems = group_long_form(spool, columns, columns.system or "")
         is_one_name = len(systems) == 1 and len(systems[0]) <= _NAME_LENGTH
         if not how.system_column and len(groups) == len(spool) and not is_one_name:  # a car's model, or a prompt
             columns = take(None, may_be_long=False)

@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from array import array
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from weakref import finalize
 
 from summlens.pipeline.errors import SummLensError
 
+MAX_DEPTH = 100  # well within what Python's JSON can read and write, from wherever it is called
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A CSV cell that starts so is guarded with an apostrophe. A negative number runs nothing.
 FORMULA = re.compile(r"(?!-[0-9.]+(?:[eE][+-]?[0-9]+)?\Z)\s*[=+\-@]|[\t\r]")
@@ -39,13 +40,10 @@ class Record(NamedTuple):
     def values(self) -> dict[str, Any]:
         try:
             values = _DECODER.decode(self.text)
-        except (json.JSONDecodeError, RecursionError) as error:
-            detail = (
-                f"{error.msg.removesuffix(' at')}, column {error.colno}"
-                if isinstance(error, json.JSONDecodeError)
-                else "nested too deeply"
-            )
-            problem = f"is not valid JSON ({detail})"
+        except RecursionError:
+            raise too_deep(self.place) from None
+        except json.JSONDecodeError as error:
+            problem = f"is not valid JSON ({error.msg.removesuffix(' at')}, column {error.colno})"
         else:
             if isinstance(values, dict):
                 return {clean(name): value for name, value in values.items()}
@@ -54,10 +52,18 @@ class Record(NamedTuple):
             f'{self.place} {problem}.\nEach must be one example, such as {{"document": "...", "summary": "..."}}'
         )
 
+    def checked(self) -> dict[str, Any]:
+        """The values, when a record is first met."""
+        level: list[Any] = [values := self.values()]
+        for _ in range(MAX_DEPTH):
+            inner = (own.values() if isinstance(own, dict) else own for own in level)
+            if not (level := [value for own in inner for value in own if isinstance(value, (list, dict))]):
+                return values
+        raise too_deep(self.place)
+
     def only(self, names: Container[str | None]) -> "Record":
-        pairs = [(name, value) for name, value in AS_TYPED.decode(self.text).items() if name in names]
-        listed = (f"{to_json(name)}: {value if isinstance(value, Number) else to_json(value)}" for name, value in pairs)
-        return Record(self.place, f"{{{', '.join(listed)}}}")
+        values = AS_TYPED.decode(self.text)
+        return Record(self.place, typed_json({name: value for name, value in values.items() if name in names}))
 
     def with_values(self, more: Mapping[str, Any]) -> "Record":
         """What was there stays, character for character."""
@@ -72,7 +78,20 @@ class Table:
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=_plain).encode("utf-8", "backslashreplace").decode()
+    return _ENCODER.encode(value).encode("utf-8", "backslashreplace").decode()
+
+
+def typed_json(value: Any) -> str:
+    """As `to_json`, for what was decoded with its numbers as they were typed."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{to_json(name)}: {typed_json(own)}" for name, own in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(typed_json, value)) + "]"
+    return str(value) if isinstance(value, Number) else to_json(value)
+
+
+def too_deep(place: str) -> SummLensError:
+    return SummLensError(f"{place} is nested too deeply. The limit is {MAX_DEPTH} lists or objects within each other.")
 
 
 def _plain(value: Any) -> Any:
@@ -83,8 +102,18 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def numbered(name: str, rows: Iterable[Any]) -> Iterator[Record]:
-    return (Record(f"{name}, example {number}", to_json(row)) for number, row in enumerate(rows, 1))
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=_plain)
+
+
+def numbered(name: str, rows: Iterable[Any], encode: Callable[[Any], str] = to_json) -> Iterator[Record]:
+    for number, row in enumerate(rows, 1):
+        place = f"{name}, example {number}"
+        try:
+            yield Record(place, encode(row))
+        except RecursionError:
+            raise too_deep(place) from None
+        except (TypeError, ValueError) as error:
+            raise SummLensError(f"{place} has a value that JSON cannot hold: {error}.") from error
 
 
 def clean(text: str) -> str:
@@ -102,6 +131,9 @@ class Spool:
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
+
+    def __iter__(self) -> Iterator[Record]:
+        return map(self.__getitem__, range(len(self)))
 
     def add(self, record: Record) -> None:
         """All adding comes before any reading."""

@@ -66,3 +66,62 @@ def test_a_join_by_id_never_falls_back_to_the_order(tmp_path):
     write_jsonl(side, [{"id": id, "summary": "The gold one.", "pred": "An output."} for id in "201"])
     with pytest.raises(SummLensError, match="not clear which column"):
         examples(frame, summary_files={"m": side})
+
+
+SOURCES = pd.DataFrame({"id": ["x1", "x2", "x3"], "text": ["Rain fell.", "Hail fell.", "Snow fell."]})
+
+
+def beside(path, sources=SOURCES):
+    return [own["m"] for _, _, own in examples(sources, summary_files={"m": path})]
+
+
+@pytest.mark.parametrize("name", ["prediction", "bart", None])
+@pytest.mark.parametrize("index", [True, False])
+def test_a_series_loses_no_row(tmp_path, name, index):
+    series = pd.Series(["Wet; very wet", None, "Deep; very deep"], name=name)
+    series.to_csv(tmp_path / "out.csv", index=index)
+    assert beside(tmp_path / "out.csv") == [series[0], None, series[2]]
+    both = examples(None, reference_files=[tmp_path / "out.csv"], summary_files={"m": tmp_path / "out.csv"})
+    assert [own["reference"] for _, _, own in both] == [series[0], None, series[2]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "story,decoded\nx3,So deep.\nx1,So wet.\n",
+        ",decoded\nx3,So deep.\nx1,So wet.\n",
+        "text,decoded\nSnow fell.,So deep.\nRain fell.,So wet.\n",
+    ],
+)
+def test_an_id_of_another_name_is_known_by_its_values(tmp_path, content):
+    (tmp_path / "out.csv").write_text(content)
+    assert beside(tmp_path / "out.csv") == ["So wet.", None, "So deep."]
+
+
+@pytest.mark.parametrize(
+    ("content", "ids", "message"),
+    [
+        ("rank,decoded\n3,So deep.\n1,So wet.\n2,So icy.\n", [1, 2, 3], "'rank' has the values of 'id'"),
+        ("uid,decoded\n9,So deep.\n7,So wet.\n8,So icy.\n", ["007", "008", "009"], "such as '9'"),
+        ("x3,So deep.\nx1,So wet.\nx2,So icy.\n", SOURCES.id, "has no header"),
+        ("id,decoded\nx1,So wet.\n", ["x1", "x2", "x1"], "different sources with the id 'x1'"),
+    ],
+)
+def test_a_pairing_in_doubt_is_refused(tmp_path, content, ids, message):
+    (tmp_path / "out.csv").write_text(content)
+    with pytest.raises(SummLensError, match=message):
+        beside(tmp_path / "out.csv", SOURCES.assign(id=ids))
+
+
+def test_an_id_that_matches_nothing_is_named(tmp_path):
+    (tmp_path / "out.csv").write_text("request_id,decoded\nr9,So wet.\nr4,So icy.\nr7,So deep.\n")
+    found = read(SOURCES, Reading(summary_files={"m": tmp_path / "out.csv"}))
+    assert found.notes == ["out.csv was paired in order, as its column request_id identifies no example."]
+
+
+def test_references_by_id_reach_every_row_of_long_form(tmp_path):
+    (tmp_path / "ref.csv").write_text("id,reference\n1,So wet.\n")
+    frame = pd.DataFrame({"id": 1, "text": "Rain fell.", "model": ["a", "b"], "prediction": ["Wet.", "Dry."]})
+    assert examples(frame, reference_files=[tmp_path / "ref.csv"]) == [
+        ("1", "Rain fell.", {"reference": "So wet.", "a": "Wet.", "b": "Dry."})
+    ]

@@ -1,7 +1,14 @@
 """What a cell holds is kept as it was typed, and its debris moves no score."""
 
+import json
+
+import numpy as np
+import pandas as pd
 import pytest
 
+from summlens import SummLensError
+from summlens.pipeline.reading.options import Reading
+from summlens.pipeline.reading.read import read
 from tests.reading.inputs import GOOD, examples
 from tests.stores import pair, results
 
@@ -43,3 +50,40 @@ def test_debris_moves_no_score(score):
             [getattr(found[0].scores, n) for n in names], abs=1e-3
         )
     assert [result.scores.summary for result in found] == forms
+
+
+def test_numbers_in_a_json_list_stay_as_typed(tmp_path):
+    (tmp_path / "in.json").write_text(f'[{{"id": 2101.10, {GOOD[1:]}, {{"id": 2101.1, "n": [1e5], {GOOD[1:]}]')
+    assert [id for id, _, _ in examples(tmp_path / "in.json")] == ["2101.10", "2101.1"]
+    assert '"n": [1e5]' in list(read(tmp_path / "in.json", Reading()))[1].records[0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "references"),
+    [
+        ("['One.' \"It's two.\"\n 'Three.']", ["One.", "It's two.", "Three."]),
+        (r'[ "Sun \ud83d\ude42", null, "a\/b" ]', ["Sun 🙂", "a/b"]),
+        ("[np.str_('One.'), None, nan, 'Two.']", ["One.", "Two."]),
+        ("[]", []),
+        *((word, []) for word in ("NaN", "None", " N/A", "nan", "<NA>", "#NAME?")),
+        *((own, [own]) for own in ("[1]", "[...]", "[Music] Rain [ends]", "['Rain' he said, 'no']", "None came.")),
+    ],
+)
+def test_lists_and_missing_texts_in_a_cell(cell, references):
+    [example] = read(pd.DataFrame({"id": ["NA"], "text": "Rain fell.", "reference": cell}), Reading())
+    assert (example.id, example.references) == ("NA", references)
+    assert json.loads(example.records[0])["reference"] == cell
+
+
+def test_a_list_that_numpy_cut_short_is_refused(tmp_path):
+    pd.DataFrame({"text": [np.array(["Rain fell."] * 1001)], "summary": "Wet."}).to_csv(tmp_path / "in.csv")
+    with pytest.raises(SummLensError, match="row 2 has a list in text whose middle was cut"):
+        examples(tmp_path / "in.csv")
+
+
+@pytest.mark.parametrize("name", ["in.json", "in.jsonl"])
+@pytest.mark.parametrize("depth", [100, 400, 950, 100_000])
+def test_deep_json_is_refused_by_name(tmp_path, name, depth):
+    (tmp_path / name).write_text(f'{{"extra": {"[" * depth}{"]" * depth}, {GOOD[1:]}')
+    with pytest.raises(SummLensError, match=f"{name}.* is nested too deeply"):
+        examples(tmp_path / name)

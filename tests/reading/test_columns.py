@@ -124,3 +124,20 @@ def test_columns_that_only_sound_like_roles(tmp_path):
 def test_long_form_with_a_named_output_and_merged_cells():
     frame = pd.DataFrame({"id": [1, 1], "document": ["Rain fell.", None], "model": ["a", "b"], "out": ["Wet.", "Dry."]})
     assert examples(frame, summaries=["out"]) == [("1", "Rain fell.", {"a": "Wet.", "b": "Dry."})]
+
+
+def test_long_form_whose_ids_name_rows(tmp_path):
+    rows = [
+        {"id": f"{n}-{model}", "document": f"Day {n} was wet.", "model": model, "summary": f"{model} on {n}."}
+        for n in (1, 2)
+        for model in "ab"
+    ]
+    expected = [(f"{n}-a", f"Day {n} was wet.", {"a": f"a on {n}.", "b": f"b on {n}."}) for n in (1, 2)]
+    assert examples(pd.DataFrame(rows)) == examples(pd.DataFrame(rows), system_column="model") == expected
+    summlens.generate(pd.DataFrame(rows), output=tmp_path / "more.jsonl", model="lead-1")
+    assert [len(list(filter(None, own.values()))) for _, _, own in examples(tmp_path / "more.jsonl")] == [3, 3]
+
+
+def test_long_form_keeps_two_examples_of_one_source_apart():
+    frame = pd.DataFrame({"id": list("1221"), "text": "Rain fell.", "model": list("aabb"), "summary": list("wxyz")})
+    assert [own for _, _, own in examples(frame)] == [{"a": "w", "b": "z"}, {"a": "x", "b": "y"}]

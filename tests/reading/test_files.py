@@ -41,6 +41,8 @@ FILES = {
     "packed.jsonl.gz": gzip.compress(lines()),
     "lines.json": lines(),
     "list.json": json.dumps(ROWS, indent=2).encode(),
+    "list.jsonl": json.dumps(ROWS).encode(),
+    "fenced.csv": f"```csv\n{table()}```\n".encode(),
     "wrapped.json": json.dumps({"version": 1, "data": ROWS}).encode(),
     "clean.csv": table().encode(),
     "packed.csv.gz": gzip.compress(table().encode()),
@@ -87,10 +89,17 @@ def test_frames_datasets_parquet_and_patterns(tmp_path):
         f"{tmp_path}/part*.jsonl",
     ):
         assert examples(given) == EXPECTED
-    for folder in ("saved", "repository"):  # the second is streamed by the very call that the hub gets
+    for folder in ("saved", "repository"):
         assert examples(tmp_path / folder, split="test") == EXPECTED
         with pytest.raises(SummLensError, match="has the splits train, test"):
             examples(tmp_path / folder)
+
+
+def test_a_dataset_on_the_hub_is_streamed(tmp_path, monkeypatch):
+    pd.DataFrame(ROWS).to_parquet(tmp_path / "test.parquet")
+    load, hub = datasets.load_dataset, {"someone/news": str(tmp_path)}
+    monkeypatch.setattr(datasets, "load_dataset", lambda name, *more, **options: load(hub[name], *more, **options))
+    assert examples("someone/news", split="test") == EXPECTED
 
 
 def test_the_types_of_a_parquet_input_come_back_in_its_export(tmp_path):
@@ -230,3 +239,55 @@ def test_json_by_column_is_not_taken_for_one_example(tmp_path):
     pd.DataFrame(ROWS).to_json(tmp_path / "in.json")
     with pytest.raises(SummLensError, match="laid out by column"):
         examples(tmp_path / "in.json")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"name": "dev", "text": ["Rain fell.", "Hail fell."], "summary": ["Wet.", "Icy."]},
+        {"text": ["Rain fell.", "Hail fell."], "summary": ["Wet.", "Icy."], "more": [{"n": 1}, {"n": 2}]},
+        {"a": {"text": "Rain fell.", "summary": "Wet."}},
+    ],
+)
+def test_nor_is_it_with_other_keys_beside_the_columns(tmp_path, content):
+    (tmp_path / "in.json").write_text(json.dumps(content))
+    with pytest.raises(SummLensError, match="laid out by column or by id"):
+        examples(tmp_path / "in.json")
+
+
+def test_one_example_may_have_a_list_of_its_own(tmp_path):
+    (tmp_path / "in.json").write_text(json.dumps(ROWS[0] | {"spans": [{"text": "Zoë"}, {"text": "café"}]}))
+    assert examples(tmp_path / "in.json") == EXPECTED[:1]
+
+
+def test_quotation_marks_in_a_tsv_without_quoting_join_no_rows(tmp_path):
+    rows = [
+        ("a1", '"It will pass, she said.', "She hopes."),
+        ("a2", "Rain fell.", "Wet."),
+        ("a3", 'Snow lay 4"', "Deep."),
+    ]
+    (path := tmp_path / "in.tsv").write_text("".join("\t".join(row) + "\n" for row in [("id", "text", "ref"), *rows]))
+    assert examples(path) == [(id, text, {"reference": summary}) for id, text, summary in rows]
+    path.write_text('text\tsummary\n"It will pass.\tShe hopes.\nSnow lay 4"\tIt is deep.\n')
+    with pytest.raises(SummLensError, match="line 2 opens a quotation mark"):
+        examples(path)
+    path.write_text('id\ttext\tsummary\n1\t"Rain fell.\nRoads cl')
+    with pytest.raises(SummLensError, match="quotation mark out of place"):
+        examples(path)
+
+
+def test_an_example_is_not_taken_for_the_header(tmp_path):
+    (tmp_path / "in.csv").write_text("text,a,b\nRain fell.,Summary: wet,Summary: rain\n")
+    assert examples(tmp_path / "in.csv", summaries=["a"]) == [("0", "Rain fell.", {"a": "Summary: wet"})]
+
+
+def test_control_characters_are_text(tmp_path):
+    (tmp_path / "in.csv").write_text("text,summary\nRain fell.,\x1b[1mWet.\x1b[0m\n")
+    assert examples(tmp_path / "in.csv") == [("0", "Rain fell.", {"reference": "\x1b[1mWet.\x1b[0m"})]
+
+
+def test_ids_that_pandas_keeps_as_a_range_are_read(tmp_path):
+    pd.DataFrame({"text": "Rain fell.", "summary": "Wet."}, pd.RangeIndex(5, 7, name="id")).to_parquet(
+        tmp_path / "in.parquet"
+    )
+    assert [id for id, _, _ in examples(tmp_path / "in.parquet")] == ["5", "6"]
