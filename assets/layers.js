@@ -2,6 +2,7 @@
 import { targetOf } from "./passage.js";
 
 const SENTENCE_COLOURS = 6;
+const SAYS_NOTHING = ["refusal", "empty_summary"];
 const DOUBTFUL = 0.5; // the support below which a word is tinted
 
 // Each toggle is set in its layer's own style, which makes it the legend.
@@ -57,12 +58,22 @@ export function annotate({ summary, links, passage }, target) {
     passage.mark(match, "matched");
     target?.mark(targetOf(match), "matched");
   }
+  markPassedOver(summary, passage);
   for (const word of summary.words ?? []) if (word.stop) passage.mark(word, "stop");
   for (const word of links.novel) passage.mark(word, "novel");
   for (const fact of links.facts) passage.mark(fact, "fact");
   for (const word of links.doubtful) passage.mark(word, "doubtful");
   markCredit(passage, links.credit);
   if (target) markCredit(target, links.targetCredit);
+}
+
+// What was not read as part of a claim: all between the claims, and within them, any letter or digit that is in no word.
+function markPassedOver({ claims, words, flags }, passage) {
+  if (!words && !flags.some((flag) => SAYS_NOTHING.includes(flag))) return;
+  const [inClaim, inWord] = [claims, words].map((ranges) => new Set((ranges ?? []).flatMap((range) => passage.nodesIn(range))));
+  for (const { node } of passage.pieces) {
+    if (!inWord.has(node) && (!inClaim.has(node) || /[\p{L}\p{N}*|]/u.test(node.textContent))) node.classList.add("passed");
+  }
 }
 
 // Shades run from the text's least credit to its most, since raw similarities crowd into a narrow band.

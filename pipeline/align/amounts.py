@@ -36,7 +36,7 @@ class Amounts:
         for quantity in source.quantities:
             self._implied |= quantity.implies
             for reading in quantity.readings:
-                self._stated[reading].add(replace(quantity, start=0, end=0) if reading in self._stated else quantity)
+                self._stated[reading].add(replace(quantity, start=0, end=0))  # so repeats count once
             for unit in quantity.units:
                 sizes[unit] += [value * unit.size for value in _values(quantity) if unit.size]
         self._values = sorted(float(value) for value in (*self._stated, *self._implied) if isinstance(value, Decimal))

@@ -8,6 +8,7 @@ import numpy as np
 from summlens.pipeline.align.amounts import Amounts
 from summlens.pipeline.text.names import name_tokens
 from summlens.pipeline.text.text import Bools, Text, plain_spelling
+from summlens.pipeline.text.units import is_unit
 
 _PEOPLE_ENDINGS = ("n", "ns", "i", "an", "ans", "ian", "ians", "ese", "a", "y", "e")
 _SAME_PLACE = ({"us", "usa", "america", "american", "americans"}, {"uk", "britain", "british"})
@@ -40,7 +41,10 @@ def name_facts(summary: Text, source: Text, is_novel: Bools) -> list[Fact] | Non
         return None
     is_name = is_name.copy()
     for quantity in summary.quantities:
-        is_name[summary.tokens_in(quantity.start, quantity.end)] = False
+        tokens = summary.tokens_in(quantity.start, quantity.end)
+        is_name[tokens] = False
+        for i in range(max(0, tokens.start - 1), min(len(is_name), tokens.stop + 2)) if quantity.units else ():
+            is_name[i] &= not is_unit(summary.tokens[i])  # "EUR 9", "4 degrees Celsius"
     is_novel = is_novel.copy()
     for start, stop in np.flatnonzero(np.diff(is_name, prepend=False, append=False)).reshape(-1, 2).tolist():
         if stop - start > 1 and is_novel[start:stop].any():  # "United Nations", where the source has "UN"

@@ -86,9 +86,7 @@ class LexicalAlignment:
 
     def links(self) -> Records:
         found = [
-            (first, place, length)
-            for first, length in self.spans
-            for place in self._runs.first_places(first, length)
+            (first, place, length) for first, length in self.spans for place in self._runs.first_places(first, length)
         ]
         first, place, length = np.array(found, np.intp).reshape(-1, 3).T
         summary, target = self.summary, self.target

@@ -57,7 +57,9 @@ def ngram_f(summary: list[str], reference: list[str], n: int) -> float:
 
 def rouge_l(summary: RougeText, reference: RougeText) -> float:
     size = len(summary.words)
-    return f_score(size - deque(_lcs_rows(reference.words, summary.words), 1)[0].bit_count(), size, len(reference.words))
+    return f_score(
+        size - deque(_lcs_rows(reference.words, summary.words), 1)[0].bit_count(), size, len(reference.words)
+    )
 
 
 def rouge_lsum(summary: RougeText, reference: RougeText) -> float:

@@ -9,8 +9,8 @@ import regex
 
 from summlens.pipeline.text.language import stemmer
 from summlens.pipeline.text.markup import blank_debris
-from summlens.pipeline.text.prose import Prose, source_prose, summary_prose
 from summlens.pipeline.text.numerals import NUMBER_WORDS
+from summlens.pipeline.text.prose import Prose, source_prose, summary_prose
 from summlens.pipeline.text.sentences import sentence_bounds
 from summlens.pipeline.text.text import Ints, Text, has_word
 from summlens.pipeline.text.tokenizer import Tokenizer

@@ -2,7 +2,7 @@
 
 import re
 
-from summlens.pipeline.text.headings import asserts
+from summlens.pipeline.text.headings import AMOUNT_SIGNS, asserts
 from summlens.pipeline.text.markup import Span, blank_matches, blank_spans
 from summlens.pipeline.text.vocabulary import FUNCTION_WORDS, is_verb, words_of
 
@@ -13,10 +13,16 @@ def _pattern(written: str) -> re.Pattern[str]:
 
 
 _CLAUSE = re.compile(r"\S[^\n]*?(?:(?<!\b[A-Z])[.!?]+[)\]\"”]*(?=\s)|:(?=\s)|$)", re.MULTILINE)
-_SUMMARY = r"(?:summary|summaries|summari[sz]\w+|synopsis|recap|overview|rundown|breakdown|gist|tl;?dr|highlights|takeaways|(?:key|main|bullet|core) (?:points|facts|details|information|pieces)|(?:short|condens|concis|brief)\w* version|answer)"
-_GIVEN = r"(?:(?:provided|given|above|original|source|supplied|following|news|available) ){0,2}"
+_SUMMARY = (
+    r"(?:summary|summaries|summari[sz]\w+|synopsis|recap|overview|rundown|breakdown|gist|tl;?dr|highlights|takeaways"
+    r"|(?:key|main|bullet|core) (?:points|facts|details|information|pieces)|(?:short|condens|concis|brief)\w* version"
+    r"|answer)"
+)
 _SOURCE = r"(?:passage|article|text|document|excerpt|transcript|conversation|dialogue|context|content|information)s?"
-_THE_SOURCE = rf"(?:(?:the|this|these|your) {_GIVEN}{_SOURCE}(?: (?:you )?(?:provided|given|above|shared))?|passages? \d(?:(?:,|,? and) (?:passage )?\d){{0,5}})"
+_THE_SOURCE = (
+    r"(?:(?:the|this|these|your) (?:(?:provided|given|above|original|source|supplied|following|news|available) ){0,2}"
+    rf"{_SOURCE}(?: (?:you )?(?:provided|given|above|shared))?|passages? \d(?:(?:,|,? and) (?:passage )?\d){{0,5}})"
+)
 
 # A clause of these words alone says nothing of any subject.
 _IDLE_WORDS = FUNCTION_WORDS | frozenset(
@@ -34,10 +40,11 @@ _IDLE_WORDS = FUNCTION_WORDS | frozenset(
 _NAMES_ITSELF = _pattern(rf"\b(?:{_SUMMARY}|based (?:\w+ )?on|word count|\d+ (?:words|characters)|words: \d)")
 _GREETING = _pattern(
     r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|alright|got it|no problem|great question)[.!,]\s*"
+    r"|(?:however|that said|but),? (?=here\b)"
 )
 _PRESENTS = _pattern(
-    rf"(?:(?:here|below|the following|this)(?:'s| is| are)|i(?:'ve| have) (?:written|prepared|made)) (?:[\w,-]+ ){{0,6}}?{_SUMMARY}"
-    rf"(?: (?:of|to|from) {_THE_SOURCE})?(?:,? (?:of|about|on|regarding|describing|covering)\b)?"
+    r"(?:(?:here|below|the following|this)(?:'s| is| are)|i(?:'ve| have) (?:written|prepared|made)) (?:[\w,-]+ ){0,6}?"
+    rf"{_SUMMARY}(?: (?:of|to|from) {_THE_SOURCE})?(?:,? (?:of|about|on|regarding|describing|covering)\b)?"
 )
 _INTRODUCES = _pattern(r"(?:here|below)(?:'s| is| are) .*:")
 _FOREIGN_LEAD_IN = _pattern(
@@ -46,72 +53,93 @@ _FOREIGN_LEAD_IN = _pattern(
     r"|(?:以下[はが是][^\n。:：]{0,20})?(?:要約|摘要|总结|요약)(?:です)?[:：。]"
 )
 _FRAME = _pattern(
-    rf"(?:(?:based (?:\w+ )?on|according to|as (?:per|(?:stated|mentioned|described|noted) in)|from|in) (?:the information (?:provided )?in )?{_THE_SOURCE}\s*,"
+    r"(?:(?:based (?:\w+ )?on|according to|as (?:per|(?:stated|mentioned|described|noted) in)|from|in) "
+    rf"(?:the information (?:provided )?in )?{_THE_SOURCE}\s*,"
     rf"|{_THE_SOURCE} (?:also )?(?:say|state|report|note|mention|explain|indicate)s? that\b"
     r"|(?:in (?:summary|short|brief|conclusion|a nutshell)|to (?:summari[sz]e|sum up)),"
-    rf"|(?:executive |brief |short |concise )?(?:summary|tl;?dr)(?::| [-–—] )|summary of\b(?: {_THE_SOURCE})?)\s*"
+    r"|(?:executive |brief |short |concise )?(?:summary|tl;?dr)(?::| [-–—] )"
+    rf"|summary of\b(?: {_THE_SOURCE})?)\s*"
 )
 _SIGN_OFF = _pattern(
     r"(?:please |just )?(?:(?:i )?hope (?:this|that|it) (?:\w+ )?(?:helps|is (?:helpful|useful|what)|meets)"
-    r"|is there anything else|anything else\?|happy to help|thanks for (?:reading|asking)"
-    r"|(?:let me know|feel free|(?:do not|don't) hesitate|would you like|do you (?:want|need)|want me to|shall i|should i"
-    r"|if you(?=.*\b(?:let me know|feel free|i can|i(?:'d|'m| would| am) |ask\b))|i can (?:also )?|i(?:'d| would| am|'m)(?: be)? (?:happy|glad))"
+    r"|is there anything else|anything else\?|thanks for (?:reading|asking)"
+    r"|(?:let me know|feel free|(?:do not|don't) hesitate|would you like|do you (?:want|need)|want me to|shall i"
+    r"|should i|if you(?=.*\b(?:let me know|feel free|i can|i(?:'d|'m| would| am) |ask\b))|i can (?:also )?"
+    r"|(?:i(?:'d| would| am|'m)(?: be)? )?(?:happy|glad) to)"
     r".*\b(?:summar|detail|question|help|assist|version|shorte|longer|expand|elaborat|clarif|adjust|anything|further"
     r"|more\b|change|ask\b|format|bullet|revis|tweak|focus|condens|translat|rephras|rewrit))"
 )
 _NOTE = _pattern(
     r"(?:(?:please )?note(?: that|:)? )?(?:(?:this|the|my) (?:above )?(?:[\w-]+ )?summary(?: above)? "
-    r"(?:is|was|has|does|only|aims|(?:cover|capture|focuse|omit|include|contain|use|relie|reflect|stay|keep|highlight|leave"
-    r"|exclude|avoid|condense|provide|stick|adhere|preserve|retain|maintain|meet)s)\b"
-    r"|i(?:'ve| have)? (?:\w+ )?(?:kept|omitted|left out|focused|summari[sz]ed|condensed|excluded|included|used|tried|avoided)\b"
+    r"(?:is|was|has|does|only|(?:aim|cover|capture|focuse|omit|include|contain|use|relie|reflect|stay|keep|highlight"
+    r"|leave|exclude|avoid|condense|provide|stick|adhere|preserve|retain|maintain|meet)s)\b"
+    r"|i(?:'ve| have)? (?:\w+ )?"
+    r"(?:kept|omitted|left out|focused|summari[sz]ed|condensed|excluded|included|used|tried|avoided)\b"
     rf".*\b(?:{_SUMMARY}|{_SOURCE}|details?|brief|concise|brevity|short|words)\b"
-    r"|(?:all|no) (?:\w+ )?(?:information|details|knowledge) .*\b(?:added|used|comes? from the (?:passage|text|article))\b"
+    r"|(?:all|no) (?:outside|external|additional|extra) (?:information|knowledge) .*\b(?:added|used)\b"
+    rf"|all (?:\w+ )?information (?:\w+ ){{1,3}}from {_THE_SOURCE}"
     r"|(?:some |minor |other )*details (?:\w+ ){1,3}(?:omitted|left out))"
 )
 _NOTE_MARK = _pattern(r"\W*(?:note|n\.?b|disclaimer)\W*:")
 _COUNTS = _pattern(
     r"[(\[](?:(?:word count|words|length|total):? ~?\d+(?: words)?"
     r"|(?:about |approx\w*\.? |exactly |under |~)?\d+ (?:words|characters))[)\]](?=\s*?(?:$|\n|[.:]))"
-    r"|\b(?:word|character) count\s*[:=] ~?\d+(?: words)?\.?|(?:(?<=\bpassage\s)|(?<=\bpassages\s))\d\b(?:(?:,|,? and) \d\b)*"
+    r"|\b(?:total )?(?:word|character) count\s*[:=]\s*(?:about |approx\w*\.? |~)?\d+(?: words)?\.?"
 )
+_PASSAGE_NUMBERS = _pattern(r"(?:(?<=\bpassage\s)|(?<=\bpassages\s))\d\b(?:(?:,|,? and) \d\b)*")
 
-_TASK = rf"(?:summar|(?:help|assist)(?: you)?(?: with (?:that|this|your|the request)|\W*$)|comply|answer (?:based|th|your)|(?:do|process|complete) (?:that|this)|fulfil|(?:provide|create|generate|write|produce|give|offer|access|open|browse|read|engage|assist|help|any|an?|the) (?:\w+ ){{0,4}}?(?:summary|request|{_SOURCE}|answer|link|url)s?\b)"
-_REFUSAL = _pattern(
-    r"(?:(?:i(?:'m| am) (?:\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e|(?:my )?apologies|unfortunately|as an ai[\w\s]*|therefore|so)[,.!]? (?:but )?)*"
-    rf"(?:(?:i (?:can(?:no|')t|can not|won't|will not|could(?: not|n't)|must decline to|(?:do not|don't) (?:feel comfortable|have access to|see))|(?:i(?:'m| am) |it is )?(?:unable|not able|not going) to) {_TASK}"
-    r"|i (?:must|have to) (?:respectfully )?decline"
-    r"|there(?:'s| is| was) (?:no|not enough) (?:text|article|passage|content|document|information) (?:provided|to summari)"
-    r"|no (?:summary|text|article|content|passage)(?: (?:is|was))? (?:available|provided|possible)"
-    rf"|it (?:seems|looks|appears) (?:like |that )?you (?:forgot|did(?: not|n't)|have(?: not|n't))"
-    rf"|(?:please|could you(?: please)?) (?:provide|share|paste) (?:me with )?(?:the|a) (?:\w+ )?{_SOURCE}"
-    rf"|{_THE_SOURCE} (?:(?:is|appears to be) (?:empty|missing|blank)|cannot be summari|do(?:es)?(?: not|n't) (?:contain|provide) (?:enough|sufficient|any|the necessary) (?:information|content) to)"
-    r"|(?:je suis désolée?|désolée?|es tut mir leid|lo siento)[,.] (?:mais |aber |pero )?(?:je ne peux pas|ich kann|no puedo))"
+_APOLOGY = (
+    r"(?:i(?:'m| am) (?:\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e|(?:my )?apologies|unfortunately|therefore|so"
+    r"|as an ai(?: \w+){0,3})[,.!]? (?:but )?"
 )
-_TURN = _pattern(r"[,;] (?:but|however,?) (?!i\b|if\b|you\b|here\b|please\b)")
+_CANNOT = (
+    r"(?:i (?:can(?:no|')t|can not|won't|will not|could(?: not|n't)|must decline to"
+    r"|(?:do not|don't) (?:feel comfortable|have(?: access to| enough)?|see))"
+    r"|(?:i(?:'m| am) |it is )?(?:unable|not able|not going) to)"
+)
+_TASK = (
+    r"(?:summar|(?:help|assist)(?: you)?(?: with (?:that|this|your|the request)|\W*$)|comply|answer (?:based|th|your)"
+    r"|(?:do|process|complete) (?:that|this)\W*$|fulfil|information to summar"
+    r"|(?:provid|creat|generat|writ|produc|giv|offer|access|open|brows|read|engag|assist|help|process|an?|the)\w* "
+    rf"(?:\w+ ){{0,4}}?(?:summary|request|{_SOURCE}|answer|link|url)s?\b)"
+)
+_REFUSAL = _pattern(
+    rf"(?:{_APOLOGY}){{0,3}}(?:{_CANNOT} {_TASK}|i (?:must|have to) (?:respectfully )?decline"
+    rf"|there(?:'s| is| was) (?:no|not enough) {_SOURCE} (?:provided|to summari)"
+    r"|no (?:summary|text|article|content|passage)(?: (?:is|was))? (?:available|provided|possible)"
+    r"|it (?:seems|looks|appears) (?:like |that )?you (?:forgot|did(?: not|n't)|have(?: not|n't))"
+    rf"|(?:please|could you(?: please)?) (?:provide|share|paste) (?:me with )?(?:the|a) (?:\w+ )?{_SOURCE}"
+    rf"|{_THE_SOURCE} (?:(?:is|appears to be) (?:empty|missing|blank)|cannot be summari|do(?:es)?(?: not|n't) "
+    r"(?:contain|provide) (?:enough|sufficient|any|the necessary) (?:information|content) to)"
+    r"|(?:(?:je suis )?désolée?|es tut mir leid|lo siento)[,.] (?:mais |aber |pero )?(?:je ne peux|ich kann|no puedo))"
+)
+_TURN = _pattern(r"[,;] (?:but|however,?) (?!(?:i|if|you|here|please|it (?:seems|looks|appears)|there|no)\b)")
 _NO_ANSWER = _pattern(r"\W*(?:n/a|none|null|no summary|not (?:available|applicable))\W*")
 _EXCUSE = _pattern(
-    rf"\b(?:i|you|your|please|sorry|guidelines|{_SOURCE}\b.{{0,30}}(?:\b(?:not|no|only|lacks)|n't)|not?\b.{{0,50}}\b{_SOURCE})\b"
+    r"\b(?:i|you|your|please|sorry|guidelines"
+    rf"|{_SOURCE}\b.{{0,30}}(?:\b(?:not|no|only|lacks)|n't)|not?\b.{{0,50}}\b{_SOURCE})\b"
 )
 _GOES_ON = _pattern(
-    r"\b(?:(?:however|that said|nevertheless)\b(?!,? (?:i|if|you)\b)|here(?:'s| is| are)|entire|whole|full|more|further)\b"
+    r"\b(?:(?:however|that said|nevertheless)\b(?!,? (?:i|if|you)\b)|here(?:'s| is| are)|entire|whole|full)\b"
 )
 _MAX_REASONS = 2  # sentences that follow a refusal and are still part of it
 _MAX_CLAUSE = 400  # characters: no aside is longer
 
 
 def blank_asides(text: str) -> str:
+    lower = text.lower()
+    if "word" in lower or "character" in lower:
+        text = blank_matches(_COUNTS, text)
     spans: list[Span] = []
     note = None  # "Note:" goes with the aside that it opens
     for clause in _CLAUSE.finditer(text):
         start = clause.start()
-        end = start + _aside_length(clause[0], is_first=not spans or spans[-1][1] + 2 >= start)
+        end = start + _aside_length(clause[0], is_first=not text[spans[-1][1] if spans else 0 : start][:80].strip())
         if end > start:
             spans.append((start if note is None else note, end))
         note = start if end == start and _NOTE_MARK.fullmatch(clause[0]) else None
     text = blank_spans(text, spans) if spans else text
-    return (
-        blank_matches(_COUNTS, text) if any(map(text.lower().__contains__, ("word", "passage", "character"))) else text
-    )
+    return blank_matches(_PASSAGE_NUMBERS, text) if "passage" in lower else text
 
 
 def _aside_length(clause: str, *, is_first: bool) -> int:
@@ -135,7 +163,11 @@ def _aside_length(clause: str, *, is_first: bool) -> int:
         if presents := _PRESENTS.match(rest):
             subject = [word for word in words_of(rest[presents.end() :]) if word not in _IDLE_WORDS]
             if rest.endswith(":") or not rest.lower().startswith("this"):
-                return at + presents.end() if asserts(" ".join(["summary", *subject])) else len(clause)
+                return (
+                    at + presents.end()
+                    if asserts(" ".join(["summary", *subject, *AMOUNT_SIGNS.intersection(rest)]))
+                    else len(clause)
+                )
         if _INTRODUCES.fullmatch(rest) and not asserts(" ".join(w for w in words_of(rest) if w not in _IDLE_WORDS)):
             return len(clause)
     return at if clause[:at].strip("([") else 0
@@ -155,9 +187,14 @@ def is_refusal(text: str) -> bool:
     refuses = [_declines(clause) for clause in clauses[:6]]
     if not any(refuses):
         return False
-    said = [clause for clause in clauses if not (_EXCUSE.search(clause) or _declines(clause)) or _TURN.search(clause)]
+    said = [clause for clause in clauses if _says_something(clause)]
     is_outright = refuses[0] and not clauses[0].lower().startswith(("there", "the ", "no ")) and clauses[0] not in said
     return not said or (is_outright and len(said) <= _MAX_REASONS and not _GOES_ON.search(text))
+
+
+def _says_something(clause: str) -> bool:
+    refusal = _REFUSAL.match(clause)
+    return bool(_TURN.search(clause, refusal.end())) if refusal else not (_EXCUSE.search(clause) or _declines(clause))
 
 
 def _declines(clause: str) -> bool:

@@ -20,6 +20,7 @@ _NUMBERING = re.compile(
 _LENGTH = re.compile(r"\d+[ -](?:words?|sentences?|bullets?|key|main)", re.IGNORECASE)
 _ASKS = frozenset("who what when where why how which that".split())
 _NEEDS_ANTECEDENT = frozenset({"he", "she", "his", "her", "i", "we", "my", "our"})
+AMOUNT_SIGNS = frozenset("$€£%")
 _TITLE = 4  # words of its own, from which a heading without a verb tells a story too
 
 
@@ -53,7 +54,7 @@ def asserts(heading: str) -> bool:
     asked = next((i for i, word in enumerate(words) if word in _ASKS), len(words))
     if any(follows_subject(before, word) for before, word in pairwise(words[:asked])):
         return True
-    if len(own) > 1 and not EVENTS.isdisjoint(own):
+    if len(own) > 1 and not (EVENTS.isdisjoint(own) and AMOUNT_SIGNS.isdisjoint(heading)):
         return True
     names_itself = ("summary" in words or "overview" in words) and "summary:" not in heading.lower().rstrip("*: ")
     return not names_itself and (len(own) >= _TITLE or any(word[0].isdecimal() for word in own))

@@ -10,7 +10,8 @@ _BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{
 _STAND_INS = _BRACKETS | dict.fromkeys(["<n>", "<q>", "</t>", "</s>"], "\n")
 # In the middle of a text, <s> and </s> may be what it is about.
 _DEBRIS = re.compile(
-    r"</?t>|<[nq]>|<pad>|-[lr][rsc]b-|\A(?:\s*</?s>)+|</s>(?=\s*(?:<|\Z))|(?<=</s>)\s*<s>",
+    r"</?t>|<[nq]>|<pad>|-[lr][rsc]b-|\A(?:\s*</?s>)+|</s>(?=\s*(?:<|\Z))|(?<=</s>)\s*<s>"
+    r"|\x1b\[[0-9;]*[a-z]|\x00",  # a terminal's colour codes
     re.IGNORECASE,
 )
 _LONE_MARK = re.compile(r" [.,](?![\w.])")
@@ -30,10 +31,15 @@ _WITH_ENTITY = re.compile(r"(?<!\S)\S{0,100}?&#?\w{2,8};\S*")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
 _NUMBERS = r"[1-9]\d{0,2}(?:(?:[,;–-] ?|,? (?:and|&) )[1-9]\d{0,2}){0,20}"
-_CITED = rf"(?:passage|source|doc(?:ument)?|ref(?:erence)?|para(?:graph)?|sentence|context|chunk|excerpt|snippet|cite|citation)s?[.:]?[ _#]{{0,2}}{_NUMBERS}"
+_CITED = (
+    r"(?:passage|source|doc(?:ument)?|ref(?:erence)?|para(?:graph)?|context|chunk|excerpt|snippet|cite|citation)s?"
+    rf"[.:]?[ _#]{{0,2}}{_NUMBERS}"
+)
 _CITATION = re.compile(
-    rf"\[\[?\^?{_NUMBERS}\]\]?(?:\((?:http|#)[^\s)]{{1,500}}\))?|\[(?:citation needed|edit|note \d+|[sdp]\d{{1,2}})\]"
-    rf"|[(\[](?:[a-z]{{2,10}}:? ){{0,3}}{_CITED}(?:(?:[,;]|,? and| &) {_CITED}){{0,9}}[)\]]"
+    rf"\[\[?\^?{_NUMBERS}\]\]?(?:\((?:http|#)[^\s)]{{1,500}}\))?(?:,(?= ?\[\d))?"
+    r"|\[(?:citation needed|edit|note \d+|[sdp]\d{1,2})\]"
+    rf"|[(\[](?:(?:as|per|see|from|in|also|based|on|according|to|mentioned|stated|sources?):? ){{0,3}}"
+    rf"{_CITED}(?:(?:[,;]|,? and| &) {_CITED}){{0,9}}[)\]]"
     r"|【\d[^】\n]{0,60}】|(?<=[.,;])[⁰¹²³⁴-⁹]+(?!\w)",
     re.IGNORECASE,
 )
@@ -70,7 +76,7 @@ def blank_debris(text: str) -> str:
     """What tokenizers and decoders leave behind becomes what it stands for."""
     if " ." in text and _LONE_MARK.search(text):  # only in tokenised text: elsewhere ".gov" is a word
         text = _GLUED_STOP.sub(". ", text)
-    if not ("<" in text or "b-" in text.lower()):  # most texts are spared the search
+    if not (any(map(text.__contains__, "<\x1b\0")) or "b-" in text.lower()):  # most texts are spared the search
         return text
     return _DEBRIS.sub(lambda mark: _STAND_INS.get(mark[0].lower(), "").ljust(len(mark[0])), text)
 

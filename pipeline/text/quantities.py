@@ -123,7 +123,7 @@ def _numeral(text: str, pieces: list[re.Match[str]]) -> Numeral | None:
     is_pronoun = word == "one" and (
         _PRONOUN_LEAD.search(_before(text, start)) or text.startswith((" of ", " another"), end)
     )
-    if is_pronoun or word in ("half", "quarter"):
+    if is_pronoun or word in ("half", "quarter") or (word == "zero" and text.endswith("below ", 0, start)):
         return None
     return numerals.read_numeral(text, pieces, is_money=_before(text, start).rstrip().endswith(tuple("$£€¥₹")))
 

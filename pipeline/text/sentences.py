@@ -31,9 +31,10 @@ _LETTERED = frozenset(
     option part phase plan platform schedule section serie series size terminal type unit vitamin war zone""".split()
 )
 _STARTERS = frozenset(
-    """A According After Also Although An And As At Because Before Both But By Despite During Each For He Her His However
-    I If In It Its Many Meanwhile Most My Now On Our She Since So Some That The Their Then There These They This Those
-    We What When While With Yet You Aber Das Der Die Ein Eine Er Es Im Sie Wir Elle Il Ils Le Les""".split()
+    """A According After Also Although An And As At Because Before Both But By Despite During Each For He Her His
+    However I If In It Its Many Meanwhile Most My Now On Our She Since So Some That The Their Then There These They
+    This Those We What When While With Yet You Aber Das Der Die Ein Eine Er Es Im Sie Wir Elle Il Ils Le
+    Les""".split()
 )
 _SUBJECTS = frozenset(
     """analysts authorities critics customers doctors experts investigators investors nobody officers officials others

@@ -80,6 +80,10 @@ _BEFORE = re.compile(r"(?:[$€£¥₹₽]|\b(?:usd|aud|cad|nzd|eur|gbp|jpy|rmb|
 _SPACED_METRE = re.compile(r" m(?![\w/²])")
 
 
+def is_unit(word: str) -> bool:
+    return bool(_AFTER.fullmatch(word))
+
+
 def units_of(text: str, start: int, end: int) -> tuple[frozenset[Unit], int]:
     """The units that a number may have ("pounds" are two), and where they end."""
     before = text[max(0, start - 10) : start]

@@ -50,14 +50,14 @@ _IRREGULAR = _listed(
 )
 # Verbs that are seldom nouns, and those that in a headline mostly are verbs.
 _VERBS = _listed(
-    """accept accuse acquire admit adopt agree allow announce apologise apologize appear appoint approve argue arrive ask
-    avoid become begin believe bring build buy cancel carry choose close collapse come condemn confess confirm consider
-    continue create declare defeat defend deliver deny destroy die disappear discover dismiss earn eliminate emerge
-    employ enter erupt exceed expand expect explode fail fall find flee forbid get give go grow happen hire improve
-    injure intend invest join keep kill lose make marry meet move open oppose pay plead plummet plunge prevent promise
-    propose prove provide quit raise reach receive recover reduce refuse reject remain remove reopen replace require
-    resign resume retire reveal rise save say see seek seize sell send shrink shut sink soar speak spend steal sue suffer
-    survive suspend take tell threaten unveil urge vow want warn win withdraw worsen"""
+    """accept accuse acquire admit adopt agree allow announce apologise apologize appear appoint approve argue arrive
+    ask avoid become begin believe bring build buy cancel carry choose close collapse come condemn confess confirm
+    consider continue create declare defeat defend deliver deny destroy die disappear discover dismiss earn eliminate
+    emerge employ enter erupt exceed expand expect explode fail fall find flee forbid get give go grow happen hire
+    improve injure intend invest join keep kill lose make marry meet move open oppose pay plead plummet plunge prevent
+    promise propose prove provide quit raise reach receive recover reduce refuse reject remain remove reopen replace
+    require resign resume retire reveal rise save say see seek seize sell send shrink shut sink soar speak spend steal
+    sue suffer survive suspend take tell threaten unveil urge vow want warn win withdraw worsen"""
 )
 _VERBS_WITH_S = _listed(
     """axes backs bans beats blames blocks boosts breaks cuts delays doubles drops ends faces fires halts hits jumps
