@@ -8,6 +8,7 @@ from typing import Any
 
 from summlens.pipeline.curate.export import Output, rows_output, text_output
 from summlens.pipeline.curate.formats import Dataset
+from summlens.pipeline.store.systems import AT_EQUAL_COPYING
 from summlens.pipeline.store.unscored import why
 from summlens.sheets import Report, differences, footnotes, report_sheets
 
@@ -77,7 +78,10 @@ def _figures(report: Report) -> Iterator[dict[str, Any]]:
         shares = {name: {"mean": share, "n": row["means"]["semantic"]["n"]} for name, share in row["quadrants"].items()}
         yield from rows({"system": system}, shares, dict.fromkeys(shares, row["left_out"].get("semantic", {})))
     if paired := report.get("comparison"):
-        yield from rows({"system": paired["second"], "less": paired["first"]}, differences(paired), paired["left_out"])
+        gaps = paired["left_out"]
+        if paired["at_equal_copying"]:
+            gaps = gaps | {AT_EQUAL_COPYING: gaps.get("semantic", {})}
+        yield from rows({"system": paired["second"], "less": paired["first"]}, differences(paired), gaps)
 
 
 def _csv(path: Path, report: Report) -> Output:

@@ -47,7 +47,7 @@ def report_sheets(report: Report) -> list[Sheet]:
 
 def differences(comparison: dict[str, Any]) -> dict[str, Any]:
     """The headline metrics first."""
-    own = comparison["differences"]
+    own: dict[str, Any] = comparison["differences"]
     equal = {AT_EQUAL_COPYING: comparison["at_equal_copying"]} if comparison["at_equal_copying"] else {}
     return {name: own[name] for name in HEADLINE if name in own} | equal | own
 

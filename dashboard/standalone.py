@@ -51,7 +51,7 @@ def report_page(queries: Queries, systems: Sequence[str], pairing: Pairing | Non
     ]
     metric, worst = ("semantic", "least supported") if manifest.has_quadrants else ("lexical", "least copied")
     if pairing:
-        body.append(html.H2([html.Bdi(pairing.second), " (B) less ", html.Bdi(pairing.first), " (A)"]))
+        body.append(html.H2([html.Bdi(pairing.first), " (A) and ", html.Bdi(pairing.second), " (B)"]))
         body += comparison(pairing, metric, clickable=False)
     body.append(html.Div(charts, className="halves"))
     for system in systems:

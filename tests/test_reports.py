@@ -131,7 +131,7 @@ def test_csv_and_json_hold_the_figures(store, written):
 
 def test_html_holds_the_comparison_and_what_is_left_out(written):
     text = unescape(re.sub("<[^>]*>", "", written(".html").rpartition("<body>")[2]))
-    assert f"{ODD} (B) less good (A)" in text and "B higher" in text
+    assert f"good (A) and {ODD} (B)" in text and "B higher" in text
     assert "lexical: 4 left out (2 empty_summary, 1 empty_source, 1 unreadable)" in text
 
 

@@ -100,11 +100,13 @@ def _transitions(pairing: Pairing, clickable: bool) -> Component:
             counts.get((before, after), 0),
             put("transition", value=None if own == chosen else own.model_dump()),
         )
+        if not clickable:
+            return html.Td(f"{count:,}", style={"text-align": "center"})
         label = f"{before} to {after}: {count:,}"
         chooser = button(
             f"{count:,}", change, kind="cell", pressed=own == chosen, label=label, tip=label, disabled=not count
         )
-        return html.Td(chooser if clickable else f"{count:,}", style={"--weight": f"{(count / most) ** 0.5:.2f}"})
+        return html.Td(chooser, style={"--weight": f"{(count / most) ** 0.5:.2f}"})
 
     head = [
         html.Td(),
