@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import duckdb
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from summlens.pipeline.errors import SummLensError
@@ -19,7 +20,7 @@ from summlens.pipeline.store.store import Store
 from summlens.pipeline.store.tables import SCORES
 
 OWN = "input:"  # marks the user's own columns, whose names may clash with a metric's
-_SHARDS_A_LOAD = 200  # DuckDB holds the footer of every file that a query reads
+_SHARDS_A_LOAD = 200  # they are held twice while they are taken in
 _SOURCES_IN_MEMORY = 1 << 30  # bytes of `examples` on disk; the sources take about as many in memory
 
 Rows = TypeVar("Rows", int, NDArray[np.intp])
@@ -30,7 +31,8 @@ class Index:
 
     def __init__(self, store: Store, systems: Sequence[str] = (), columns: Sequence[str] = ()) -> None:
         """With `systems`, it holds only theirs; with `columns`, only those."""
-        self._columns = ", ".join(dict.fromkeys(["row", "system", *columns])) if columns else "*"
+        self._stored = list(dict.fromkeys(["row", "system", *columns])) if columns else None
+        self._columns = ", ".join(self._stored or ["*"])
         self.store = store
         self._systems = list(systems or store.manifest.systems)
         self.shards: list[int] = []
@@ -76,14 +78,18 @@ class Index:
     def members(self, test: Polygon | Search) -> bytes:
         return self._members(test, len(self.shards))
 
-    def ask(self, query: str, sql: Sql) -> Any:
-        """The answer as an Arrow table."""
+    def ask(self, query: str, sql: Sql, **tables: Any) -> Any:
+        """The answer as an Arrow table. The query can name `tables`, which are Arrow's too."""
         with self._database.cursor() as cursor:
-            try:
-                answer = cursor.sql(query, params=sql.parameters)
-                return None if answer is None else answer.to_arrow_table()
-            except (duckdb.IOException, duckdb.InvalidInputException) as error:
-                raise SummLensError(f"The store {self.store.folder} is damaged: {error}") from error
+            for name, table in tables.items():
+                cursor.register(name, table)
+            answer = cursor.sql(query, params=sql.parameters)
+            return None if answer is None else answer.to_arrow_table()
+
+    def _read(self, table: str, shards: Sequence[int], columns: list[str] | None) -> Any:
+        """Through the store, which notices damage and lets no NaN by."""
+        parts = [self.store.read(table, shard, columns=columns) for shard in shards]
+        return pa.concat_tables(parts, promote_options="default")
 
     def _files(self, sql: Sql, table: str, shards: list[int]) -> str:
         # DuckDB takes a path for a pattern, so a folder named "run[1]" needs its brackets bracketed.
@@ -99,13 +105,14 @@ class Index:
             for name, column in columns.items()
             if name.startswith(OWN)
         ]
-        rows = self._files(sql, "scores", shards)
+        rows, tables = "fresh", {"fresh": self._read("scores", shards, self._stored)}
         if own:
-            rows += f" JOIN (SELECT row, {', '.join(own)} FROM {self._files(sql, 'examples', shards)}) USING (row)"
+            rows += f" JOIN (SELECT row, {', '.join(own)} FROM examples) USING (row)"
+            tables["examples"] = self._read("examples", shards, ["row", "metadata"])
         rows += f" WHERE list_contains({sql.value(self._systems)}, system)"
         # `lot` is a fixed random order: the points drawn are always those with the lowest.
         selected = f"{key} AS key, hash(key) >> 32 AS lot, {self._columns}"
-        self.ask(f"INSERT INTO scores BY NAME SELECT {selected} FROM {rows}", sql)
+        self.ask(f"INSERT INTO scores BY NAME SELECT {selected} FROM {rows}", sql, **tables)
 
     def _sources(self, sql: Sql) -> str:
         """Lower-cased. The first search of a finished store takes them into memory, unless they are too large."""
@@ -139,8 +146,13 @@ class Index:
             query = f"SELECT key FROM scores WHERE id = {text} OR regexp_matches(summary, {text}, 'il')"
             bits.flat[arrays(self.ask(query, sql))[0]] = True
         elif shards:
-            query = f"SELECT row FROM {self._sources(sql)} WHERE contains(text, lower({sql.value(test.text)}))"
-            bits[arrays(self.ask(query, sql))[0]] = True
+            try:
+                query = f"SELECT row FROM {self._sources(sql)} WHERE contains(text, lower({sql.value(test.text)}))"
+                bits[arrays(self.ask(query, sql))[0]] = True
+            except (duckdb.Error, OSError):
+                for shard in self.shards:  # the store names a damaged file, where DuckDB would print the query
+                    self.store.read("examples", shard, columns=["row", "document"])
+                raise
         return np.packbits(bits).tobytes()
 
 
