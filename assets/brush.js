@@ -2,9 +2,15 @@
 import { clamp, drag, el } from "./dom.js";
 import { change, current, put } from "./state.js";
 
+// The last number below a value.
+function below(value) {
+  const factor = 1 - Number.EPSILON / 2;
+  return value > 0 ? value * factor : value < 0 ? value / factor : -Number.MIN_VALUE;
+}
+
 // The rows of the bins from one edge to another. A bin ends just short of its upper edge, and the outer ones are open.
 export function binRange(edges, first, last) {
-  return [first > 0 ? edges[first] : null, last < edges.length - 1 ? Number((edges[last] - 1e-9).toFixed(9)) : null];
+  return [first > 0 ? edges[first] : null, last < edges.length - 1 ? below(edges[last]) : null];
 }
 
 function commit({ column, edges }, first, last) {

@@ -1,6 +1,8 @@
 // The Curate page's slider and downloads.
 import { byId, el } from "./dom.js";
+import { catchUp } from "./labelling.js";
 import { ask, change, isQueue, put, watch } from "./state.js";
+import { step } from "./stepper.js";
 
 function startSlider() {
   const slider = el("input", { type: "range", id: "share", min: 0, max: 100, oninput: () => change([put(["share"], Number(slider.value))], { replace: true }) });
@@ -18,6 +20,7 @@ async function download(part) {
   const status = byId("export-status");
   status.textContent = "Writing…";
   const file = await ask(`export/${part}/${byId("format").value}`);
+  await catchUp();
   status.textContent = file ? [`Downloaded ${file.name}.`, ...file.remarks].join(" ") : "";
   if (!file) return;
   const href = URL.createObjectURL(file.content);
@@ -34,5 +37,10 @@ export function startCurating() {
   showCommand();
   byId("format").addEventListener("change", showCommand);
   byId("curate").addEventListener("click", ({ target }) => target.dataset.export && download(target.dataset.export));
+  byId("audit").addEventListener("click", ({ target }) => {
+    if (!target.dataset.deal) return;
+    change([put(["queue"], true)]);
+    step(0, "first");
+  });
   watch(["queue", "section"], () => byId("comparison").classList.toggle("blind", isQueue()));
 }

@@ -1,6 +1,7 @@
 // Hovering a word, a span or a claim lights what answers to it in the other text; clicking scrolls there.
 import { el } from "./dom.js";
 import { overlap, pieceOf, targetOf } from "./passage.js";
+import { roundedDown } from "./scores.js";
 import { facts } from "./state.js";
 import { hideTip, showTip } from "./tooltip.js";
 
@@ -56,9 +57,9 @@ export class Linking {
     const attended = at(links.attention);
     return [
       attended && line(`Attended most to “${this.target.textOf(targetOf(attended))}”`, `${Math.round(attended.weight * 100)}%`),
-      best && line(`Best match “${this.target.textOf(targetOf(best))}”`, best.similarity.toFixed(2)),
+      best && line(`Best match “${this.target.textOf(targetOf(best))}”`, roundedDown(best.similarity)),
       credit && line(`Adds to ${facts.credit} precision`, credit.credit.toFixed(3)),
-      support != null && links.evidence.length > 0 && !this.root.closest(".blind") && line("Support", support.toFixed(2)),
+      support != null && links.evidence.length > 0 && !this.root.closest(".blind") && line("Support", roundedDown(support)),
     ].filter(Boolean);
   }
 
@@ -66,7 +67,7 @@ export class Linking {
     const best = matches.toSorted((a, b) => b.similarity - a.similarity)[0];
     const credit = links.targetCredit.find((range) => overlap(range, piece));
     return [
-      best && line(`Matches “${passage.textOf(best)}”`, best.similarity.toFixed(2)),
+      best && line(`Matches “${passage.textOf(best)}”`, roundedDown(best.similarity)),
       credit && line(`Adds to ${facts.credit} recall`, credit.credit.toFixed(3)),
     ].filter(Boolean);
   }

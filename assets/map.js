@@ -74,7 +74,7 @@ export async function hovered(event) {
   if (!row || key !== hoveredKey) return;
   showTip(
     { left: pointer.x + 20, top: pointer.y - 6, bottom: pointer.y + 6 },
-    el("div", { class: "line" }, el("b", {}, row.system), quadrantBadge(row.quadrant), scoreList(row.values, Object.keys(row.values))),
+    el("div", { class: "line" }, el("b", {}, row.system), quadrantBadge(row.quadrant), scoreList(row, Object.keys(row.values))),
     el("p", { class: "preview", dir: "auto" }, row.summary),
   );
 }
@@ -93,7 +93,12 @@ export function selected(event) {
     const points = x.map((_, i) => [short(x[i]), short(y[i])]).filter((_, i) => i % stride === 0);
     change([put(["polygon"], { x: plot.x, y: plot.y, points })]);
   } else if (event?.range) {
-    change(["x", "y"].map((axis) => put(["ranges", plot[axis]], event.range[axis].map(short).sort((a, b) => a - b))));
+    const ends = (axis) => {
+      const [low, high] = span(plot, axis);
+      const digits = clamp(Math.ceil(Math.log10(500 / (high - low))), 0, 20); // about a pixel: the chip shows them all
+      return event.range[axis].map((end) => Number(end.toFixed(digits))).sort((a, b) => a - b);
+    };
+    change(["x", "y"].map((axis) => put(["ranges", plot[axis]], ends(axis))));
   }
 }
 

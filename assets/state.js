@@ -67,9 +67,9 @@ export function report(message) {
 }
 
 // Sends the view, and more, to one of the routes in dashboard/routes.py.
-export async function post(route, more = {}) {
+export async function post(route, more = {}, { keepalive = false } = {}) {
   try {
-    const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ ...state, ...more }) };
+    const options = { method: "POST", keepalive, headers: { "Content-Type": "application/json" }, body: JSON.stringify({ ...state, ...more }) };
     const response = await fetch(`/api/${route}`, options);
     if (response.headers.has("X-File")) return { ...JSON.parse(response.headers.get("X-File")), content: await response.blob() };
     return response.ok ? await response.json() : { error: "The server could not do that. Its terminal may say why." };

@@ -1,22 +1,31 @@
 // Stepping through the selection, and saying where in it the open summary stands.
 import { el } from "./dom.js";
-import { ask, change, current, facts, put, section, watch } from "./state.js";
+import { ask, change, current, facts, post, put, section, watch } from "./state.js";
 
 const place = el("span", { id: "place" });
 const pile = el("span", { id: "pile" });
 const openRow = el("style");
 let queue = Promise.resolve();
 let isRefreshWaiting = false;
+let follow = false; // whether the next answer is to open the cut's own system
+let mayLeave = () => true;
+const reader = Math.random().toString(36); // this page, to the random queue
+
+// `check` is awaited before each move, and may call it off.
+export const beforeLeaving = (check) => (mayLeave = check);
 
 const arrow = (label, text, by) => el("button", { class: "icon", "aria-label": label, "data-tip": `${label} (arrow keys)`, onclick: () => step(by) }, text);
 export const stepper = el("div", { class: "stepper" }, pile, arrow("Previous summary", "‹", -1), place, arrow("Next summary", "›", 1));
 
-// Steps wait for each other, so that quick presses all count.
-export function step(by) {
+// Steps wait for each other, so that quick presses all count. `deal` asks the random queue for an example that nobody has.
+export function step(by, deal) {
   return (queue = queue.then(async () => {
+    if ((by || deal) && !(await mayLeave())) return;
     const before = current();
-    const answer = await ask(`step/${by}`);
-    if (!answer || (!by && before.open !== current().open)) return;
+    const asked = { reader, deal, follow };
+    follow = false;
+    const answer = await ask(`step/${by}`, asked);
+    if (!answer || before.open !== current().open) return;
     if (answer.open && String(answer.open) !== String(before.open)) change([put(["open"], answer.open), put(["page"], answer.page || null)], { replace: true });
     show(answer);
     if (by) document.querySelector(`#table ${rowSelector()}`)?.scrollIntoView({ block: "nearest" });
@@ -49,7 +58,10 @@ function rowSelector() {
 export function startStepper() {
   document.head.append(openRow);
   watch(["open"], () => (openRow.textContent = `${rowSelector()} { background: var(--chosen); }`));
-  watch(["open", "sort", "descending", "queue", ...["paired-state", "cutting-state"].flatMap((name) => facts.views[name].fields)], refreshPlace);
+  let isFirst = true;
+  watch(["systems", "section"], () => ([follow, isFirst] = [!isFirst, false]));
+  addEventListener("pagehide", () => current().queue && post("leave", { reader }, { keepalive: true }));
+  watch(["open", "sort", "descending", "queue", "section", ...["paired-state", "cutting-state"].flatMap((name) => facts.views[name].fields)], refreshPlace);
   addEventListener("keydown", (event) => {
     const vertical = event.target.closest("#table") ? { ArrowUp: -1, ArrowDown: 1 } : {};
     const by = { ArrowLeft: -1, ArrowRight: 1, ...vertical }[event.key];

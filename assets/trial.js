@@ -7,15 +7,16 @@ import { change, current, facts, post, put, section, watch } from "./state.js";
 const FIELDS = ["source", "summary", "reference"];
 const PAUSE = 150; // milliseconds without typing
 const BLANK = { source: "", summary: "", reference: "", before: "", isOrphan: false, written: null };
-const EDITS = { source: { before: "", isOrphan: true }, summary: { isOrphan: false } }; // what typing in a box also changes
 const HINT = "Give a source and a summary to compare them here.";
 
 export const trial = { example: null, hint: HINT, system: "summary", onChange: () => {} };
 
 // The texts stay in this tab, never in the address. `written` is a model's last answer, with the source it was for.
-// `isOrphan` says that the source has changed since the summary did.
+// `isOrphan` says that another source has come since the summary did.
 let kept = BLANK;
-const replaced = []; // what a button took the place of
+let past = [];
+let future = []; // what Undo took back, the latest last
+let typingIn = null; // typing in one box is one step to undo
 const saved = storage("sessionStorage");
 let plot = null;
 let timer = null;
@@ -24,25 +25,62 @@ let isStale = false;
 
 const box = (name) => byId(`trial-${name}`);
 
+function store(name, value) {
+  try {
+    saved[name] = JSON.stringify(value);
+  } catch {
+    delete saved[name]; // too large to outlive the page
+  }
+}
+
 function keep(changes) {
   kept = { ...kept, ...changes };
-  try {
-    saved.trial = JSON.stringify(kept);
-  } catch {
-    delete saved.trial; // too large to keep, and the server will say so
-  }
+  store("trialSteps", null); // the texts have the first claim on the room
+  store("trial", kept);
+  store("trialSteps", { past, future });
   for (const name of FIELDS) if (box(name).value !== kept[name]) box(name).value = kept[name];
   if (kept.reference) box("reference").closest("details").open = true;
   if (!box("write").disabled) box("writing").replaceChildren();
-  box("undo").disabled = !replaced.length;
+  box("undo").disabled = !past.length;
+  box("redo").disabled = !future.length;
   clearTimeout(timer);
   timer = setTimeout(score, PAUSE);
 }
 
+const ifAny = (texts) => (FIELDS.some((name) => texts[name]) ? [texts] : []);
+
+// What was undone goes into the past too, so that no text is ever out of reach.
+function beginStep(name = null) {
+  past = [...past, ...future.reverse().flatMap(ifAny), ...ifAny(kept)];
+  [future, typingIn] = [[], name];
+}
+
 function replace(changes) {
-  if (FIELDS.some((name) => kept[name])) replaced.push(kept);
+  beginStep();
   trial.system = "summary";
   keep(changes);
+}
+
+function travel(from, to) {
+  to.push(kept);
+  typingIn = null;
+  keep(from.pop());
+}
+
+// An edit leaves most of a text at its two ends. Pasting another over it does not.
+function isAnother(old, text) {
+  const most = Math.min(old.length, text.length);
+  let [start, end] = [0, 0];
+  while (start < most && old[start] === text[start]) start++;
+  while (start + end < most && old.at(-1 - end) === text.at(-1 - end)) end++;
+  return 2 * (start + end) < old.length;
+}
+
+function typed(name) {
+  const text = box(name).value;
+  const isNew = isAnother(kept[name], text);
+  if (typingIn !== name || isNew) beginStep(name);
+  keep({ [name]: text, ...(name === "summary" && { isOrphan: false }), ...(name === "source" && isNew && { before: "", isOrphan: true }) });
 }
 
 // Asks again for as long as the server is at work and the answer is wanted, and shows what it is doing.
@@ -121,12 +159,14 @@ function send() {
 }
 
 export function startTrial() {
-  const typed = FIELDS.map((name) => [name, box(name).value]).filter(([, text]) => text); // before the scripts arrived
-  keep({ ...JSON.parse(saved.trial ?? "{}"), ...Object.fromEntries(typed) });
-  for (const name of FIELDS) box(name).addEventListener("input", () => keep({ [name]: box(name).value, ...EDITS[name] }));
+  const early = FIELDS.map((name) => [name, box(name).value]).filter(([, text]) => text); // before the scripts arrived
+  ({ past = [], future = [] } = JSON.parse(saved.trialSteps ?? "null") ?? {});
+  keep({ ...JSON.parse(saved.trial ?? "{}"), ...Object.fromEntries(early) });
+  for (const name of FIELDS) box(name).addEventListener("input", () => typed(name));
   box("write").addEventListener("click", () => write(false));
   box("headline").addEventListener("click", () => write(true));
   box("clear").addEventListener("click", () => replace(BLANK));
-  box("undo").addEventListener("click", () => keep(replaced.pop()));
+  box("undo").addEventListener("click", () => travel(past, future));
+  box("redo").addEventListener("click", () => travel(future, past));
   watch(["section", "x", "y", "lines"], () => current().section === "try" && score());
 }

@@ -1,5 +1,6 @@
 """The bar above the page: systems, quadrants, the filters in force, and how much they leave."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -60,15 +61,27 @@ def _quadrant_chips(selection: Selection, queries: Queries) -> list[Component]:
     return chips
 
 
+def range_text(name: str, low: float | None, high: float | None) -> str:
+    """Says exactly what passes. A histogram's bin ends on the last number below its edge."""
+    if low is not None and low == high:
+        return f"{name} {'=' if round(low, 2) == low else '≈'} {number(low)}"
+    if high is None:
+        return f"{name} has a value" if low is None else f"{name} ≥ {_exact(low)}"
+    edge = math.nextafter(high, math.inf)
+    upper = f"< {_exact(edge)}" if len(_exact(edge)) + 2 < len(_exact(high)) else f"≤ {_exact(high)}"
+    return f"{name} {upper}" if low is None else f"{_exact(low)} ≤ {name} {upper}"
+
+
+def _exact(value: float) -> str:
+    value += 0.0  # no "-0"
+    return f"{value:,.0f}" if value.is_integer() else f"{value:,.2f}" if round(value, 2) == value else f"{value:,}"
+
+
 def _in_force(s: Selection) -> Iterator[tuple[str, Change]]:
     for name, line in s.lines.items():
-        yield f"{title(name)} line at {number(line)}", put("lines", name)
+        yield f"{title(name)} line at {_exact(line)}", put("lines", name)
     for name, (low, high) in s.ranges.items():
-        if low is None or high is None:
-            text = f"≤ {number(high)}" if low is None else f"≥ {number(low)}"
-        else:
-            text = f"= {number(low)}" if low == high else f"{number(low)} to {number(high)}"
-        yield f"{title(name)} {text}", put("ranges", name)
+        yield range_text(title(name), low, high), put("ranges", name)
     for name, values in s.facets.items():
         yield f"{title(name)}: {', '.join(value or '(none)' for value in values)}", put("facets", name)
     for flag in s.flags:

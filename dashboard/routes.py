@@ -1,23 +1,22 @@
-"""JSON for what must not wait for Dash's renderer: previews, the comparison, steps, labels and exports."""
+"""JSON for what must not wait for Dash's renderer: previews, the comparison, steps and exports."""
 
 from dataclasses import replace
 
 import numpy as np
 from flask import Blueprint, Response, request
-from pydantic import ValidationError
 
 from summlens.dashboard.curate import cutting
 from summlens.dashboard.curate.downloads import download
+from summlens.dashboard.curate.labelling import deal, label_routes, labels_json
 from summlens.dashboard.explore import table
 from summlens.dashboard.systems import paired
 from summlens.dashboard.trial.routes import trial_routes
 from summlens.dashboard.view import Json, View, parse_view
 from summlens.pipeline.curate.formats import WRITERS
-from summlens.pipeline.curate.labels import Label
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import EVERYTHING, Selection
+from summlens.pipeline.store.selection import Selection
 
 _PREVIEW = 400
 _ORDERS = {
@@ -30,21 +29,26 @@ _ORDERS = {
 def example_json(queries: Queries, selection: Selection, row: int, system: str) -> Json:
     index = queries.index
     index.store.manifest.place_of(system)
-    found, labels = index.store.example(row), index.store.labels.current()
+    found, said = index.store.example(row), labels_json(queries, row)
     keys = [index.key(row, own["system"]) for own in found["summaries"]]
     scores = queries.rows(selection, keys, list(dict.fromkeys([*METRICS, selection.x, selection.y])))
     found["summaries"] = [
-        own | score | {"label": labels.get(score["fingerprint"], Label()).model_dump()}
+        own | score | {"label": said["labels"][own["system"]], "fingerprint": str(score["fingerprint"])}
         for own, score in zip(found["summaries"], scores, strict=True)
     ]
     del found["records"], found["record_numbers"]
-    return found
+    return found | {"revision": said["revision"]}
+
+
+def _opening(view: View, row: int) -> View:
+    return replace(view, look=view.look.model_copy(update={"open": (row, view.selection.systems[0])}))
 
 
 def routes(queries: Queries, models: dict[str, str]) -> Blueprint:
     """Each takes the view as its JSON body."""
     api = Blueprint("api", __name__, url_prefix="/api")
     api.register_blueprint(trial_routes(queries, models))
+    api.register_blueprint(label_routes(queries))
     index = queries.index
 
     def body() -> Json:
@@ -78,18 +82,6 @@ def routes(queries: Queries, models: dict[str, str]) -> Blueprint:
     def example() -> Json:
         return example_json(queries, view().selection, *opened())
 
-    @api.post("/label")
-    def label() -> Json:
-        """Saves the fields in `label` on the open summary, and gives its whole label from before and after."""
-        row, labels = summary_at(EVERYTHING, index.key(*opened())), index.store.labels
-        try:
-            change = Label.model_validate(body().get("label"))
-        except ValidationError:
-            raise SummLensError("That is no label.") from None
-        before = labels.current().get(row["fingerprint"], Label()).model_dump()
-        labels.change([(row, change)])
-        return {"before": before, "after": before | change.model_dump(exclude_unset=True)}
-
     @api.post(f"/export/<any(kept, dropped, recipe, labels):part>/<any({', '.join(WRITERS)}):ending>")
     def export(part: str, ending: str) -> Response:
         return download(parse_view(body() | {"section": "curate"}, index.store.manifest), queries, part, ending)
@@ -98,19 +90,23 @@ def routes(queries: Queries, models: dict[str, str]) -> Blueprint:
     def step(by: int) -> Json:
         """Where the open summary stands in the selection, after moving by so many. From outside, it is the first."""
         current = view()
-        if current.look.section == "curate" and current.look.open:  # only the cut's own system has a say in it
-            own = current.look.open[0], current.selection.systems[0]
-            current = replace(current, look=current.look.model_copy(update={"open": own}))
+        opened = current.look.open
+        if current.look.section == "curate" and opened:  # only the cut's own system has a place in it
+            current = _opening(current, opened[0])
+        if (dealt := deal(current, queries, body())) is not None:
+            current, opened, by = _opening(current, dealt), None, 0
         keys = _ORDERS.get(current.look.section, table.order)(current, queries)
         place = None
         if current.look.open and len(places := np.flatnonzero(keys == index.key(*current.look.open))):
             place = min(max(int(places[0]) + by, 0), len(keys) - 1)
         elif len(keys) and (by or not current.look.open):
             place = 0
+        stays = opened and not (by or current.look.queue or body().get("follow"))  # a card that was chosen
+        own = opened if stays else current.look.open
         if place is None:
-            return {"total": len(keys), "place": None, "open": current.look.open}
+            return {"total": len(keys), "place": None, "open": own}
         key = int(keys[place])
-        found = {"open": index.row_and_system(key), "place": place, "total": len(keys)}
+        found = {"open": own if own and not by else index.row_and_system(key), "place": place, "total": len(keys)}
         if current.look.section == "explore":
             found |= {"page": place // table.PAGE_SIZE, "pile": _pile(current, key)}
         return found

@@ -110,8 +110,9 @@ def trial(models: list[str]) -> Component:
             "Undo",
             id="trial-undo",
             className="chip",
-            **attributes(data_tip="Bring back the texts that were last replaced"),
+            **attributes(data_tip="Take back the last typing, or what a button did"),
         ),
+        html.Button("Redo", id="trial-redo", className="chip"),
         html.Button("Clear", id="trial-clear", className="chip"),
     ]
     reference = box("reference", "For ROUGE, and for the oracle.", 2, **attributes(aria_label="Reference"))

@@ -82,6 +82,13 @@ def number(value: float | None) -> str:
     return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 100 else f"{value:.2f}"
 
 
+def score(value: float | None, *lines: float) -> str:
+    """One summary's, which is never rounded up to a line that it lies under."""
+    if value is not None and any(value < line <= round(value, 2) for line in lines):
+        return number(round(value, 2) - 0.01)
+    return number(value)
+
+
 def interval(estimate: Estimate | None, *, signed: bool = False) -> list[Any]:
     if estimate is None:
         return ["–"]
@@ -101,7 +108,7 @@ def opening_row(row: dict[str, Any], *, with_system: bool = False) -> Component:
         html.Td(row["id"], className=f"marked {row['quadrant'] or ''}", title=f"{row['id']} {row['quadrant'] or ''}"),
         *[html.Td(row["system"])] * with_system,
         html.Td((row["summary"] or "").strip()[:_PREVIEW] or "(no summary)", dir="auto"),
-        *(html.Td(number(value), className="number") for value in row["values"].values()),
+        *(html.Td(score(value, *row["lines"]), className="number") for value in row["values"].values()),
     ]
     opens = [put("open", value=(row["row"], row["system"]))]
     return html.Tr(cells, tabIndex=0, **attributes(data_do=opens, data_key=row["key"]))

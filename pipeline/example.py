@@ -19,7 +19,7 @@ class Example:
     flags: dict[str, list[str]] = field(default_factory=dict)  # by system: those found in reading
 
     def fingerprint(self, system: str) -> int:
-        """Labels hang on this, so it must never change."""
+        """Labels and recipes hold this, so it must never change."""
         parts = (self.id, system, self.document or "", self.summaries[system] or "")
         return int.from_bytes(hashlib.sha256("\0".join(parts).encode()).digest()[:8], signed=True)
 

@@ -9,11 +9,10 @@ import pytest
 import summlens
 from summlens import SummLensError
 from summlens.pipeline.curate.audit import audit, queue
-from summlens.pipeline.curate.cut import labels_by_row, make_cut, trade_off, with_labels
+from summlens.pipeline.curate.cut import make_cut, trade_off, with_labels
 from summlens.pipeline.curate.labels import Label
 from summlens.pipeline.curate.recipe import Recipe
 from summlens.pipeline.store.manifest import shard_path
-from summlens.pipeline.store.selection import EVERYTHING
 from tests.stores import demo_rows, pair, read_jsonl, scored
 
 
@@ -38,8 +37,7 @@ def kept(store, tmp_path):
 
 
 def label(store, row, **fields):
-    [scores] = store.queries.rows(EVERYTHING, [store.queries.index.key(row, "reference")], [])
-    store.labels.change([(scores, Label(**fields))])
+    store.queries.labels.change("reference", {row: Label(**fields)})
 
 
 def test_a_share_keeps_the_best_supported_in_the_inputs_order(kept, references):
@@ -156,10 +154,10 @@ def test_data_flags(score, tmp_path):
 def test_only_the_random_queues_labels_judge_a_cut(store, references):
     def judged():
         cut = make_cut(store.queries, with_labels(store.queries, Recipe(format=1, system="reference", share=0.5)))
-        return cut, audit(cut, labels_by_row(store.queries, "reference"))
+        return cut, audit(store.queries, cut)
 
     cut, _ = judged()
-    rows = queue(cut).tolist()
+    rows = queue(store.queries, cut).tolist()
     for row in rows[41:]:  # picked by somebody, and against the scores
         label(store, row, faithful=bool(references.semantic[row] < 0.3))
     assert judged()[1].labelled == 0

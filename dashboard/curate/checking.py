@@ -6,9 +6,8 @@ from dash.development.base_component import Component
 
 from summlens.dashboard.curate.cutting import cut_of
 from summlens.dashboard.view import CUT_FIELDS, View
-from summlens.dashboard.widgets import button, put
-from summlens.pipeline.curate.audit import MIN_OF_EACH, Share, audit, queue
-from summlens.pipeline.curate.cut import labels_by_row
+from summlens.dashboard.widgets import attributes, button, put
+from summlens.pipeline.curate.audit import MIN_OF_EACH, Share, audit, waiting
 from summlens.pipeline.store.queries import Queries
 
 FIELDS = (*CUT_FIELDS, "queue")
@@ -17,13 +16,11 @@ OUTPUTS = ("audit.children",)
 
 def render(view: View, queries: Queries) -> tuple[list[Component]]:
     cut = cut_of(view, queries)
-    found = audit(cut, labels_by_row(queries, cut.recipe.system))
-    waiting = queue(cut)[found.labelled :]
+    found = audit(queries, cut)
     actions = [button("Stop labelling", put("queue"), pressed=True)] if view.look.queue else []
-    if len(waiting):
-        first = put("open", value=(int(waiting[0]), cut.recipe.system))
+    if len(waiting(queries, cut)):
         label = "Go to the first without a judgement" if view.look.queue else "Label random examples"
-        actions.append(button(label, put("queue", value=True), first))
+        actions.append(html.Button(label, className="chip", **attributes(data_deal=True)))
     parts: list[Component] = [
         html.Div(
             [*actions, f"{found.labelled:,} labelled at random. Examples that you pick do not count here."],

@@ -41,7 +41,7 @@ def cut_of(view: View, queries: Queries) -> Cut:
 
 def order(view: View, queries: Queries) -> Any:
     cut = cut_of(view, queries)
-    return queries.index.key(queue(cut) if view.look.queue else cut.ranked, cut.recipe.system)
+    return queries.index.key(queue(queries, cut) if view.look.queue else cut.ranked, cut.recipe.system)
 
 
 def render(view: View, queries: Queries) -> tuple[list[Component], list[Component], Figure, Component | None]:

@@ -12,6 +12,7 @@ from summlens.dashboard.view import View
 from summlens.pipeline.curate.exchange import labels_output
 from summlens.pipeline.curate.export import example_outputs, text_output, write_outputs
 from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.wording import counted
 
 
 def download(view: View, queries: Queries, part: str, ending: str) -> Response:
@@ -26,6 +27,8 @@ def download(view: View, queries: Queries, part: str, ending: str) -> Response:
     else:
         outputs = example_outputs(store, [(path, cut.parts[part])])
     remarks = write_outputs(store, outputs)
+    if part in cut.parts:
+        remarks.insert(0, f"It has {counted(int(cut.parts[part].sum()), 'example')}.")
 
     def content() -> Iterator[bytes]:
         with scratch, path.open("rb") as file:

@@ -86,7 +86,8 @@ def trial_routes(queries: Queries, models: dict[str, str]) -> Blueprint:
         selection, found = parse_view(request.get_json(), manifest).selection, []
         for key, row in enumerate(answer["summaries"]):
             values = {name: row[name] for name in METRICS}
-            found.append(row | {"key": key, "values": values, "quadrant": queries.quadrant_of(selection, values)})
+            quadrant, lines = queries.quadrant_of(selection, values), list(selection.quadrant_lines.values())
+            found.append(row | {"key": key, "values": values, "quadrant": quadrant, "lines": lines})
         return answer | {"row": None, "document": texts.source, "references": texts.references, "summaries": found}
 
     @api.post("/write")

@@ -5,11 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from summlens.pipeline.curate.cut import Cut
-from summlens.pipeline.curate.labels import Label
+from summlens.pipeline.curate.anchors import Anchors
+from summlens.pipeline.curate.cut import Cut, labels_by_row
+from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.text.text import Ints
 
 MIN_OF_EACH = 5  # faithful and unfaithful labels, before a threshold is suggested
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 
 
 @dataclass(frozen=True)
@@ -34,26 +36,42 @@ class Audit:
 
 
 @lru_cache(2)
-def _shuffled(count: int) -> Ints:
-    return np.random.RandomState(0).permutation(count)  # NumPy has frozen this generator, so the queue never changes
+def _shuffled(anchors: Anchors, *, by_row: bool) -> Ints:
+    """A summary draws its lot from its text, so the order outlives a rescore, and new rows fall in between."""
+    if by_row:  # the order in which labels of format 1 were given; NumPy has frozen this generator
+        return np.random.RandomState(0).permutation(len(anchors.rows))
+    order = np.argsort(anchors.summaries, kind="stable")
+    summaries = anchors.summaries[order]
+    repeat = np.arange(len(order)) - summaries.searchsorted(summaries)
+    lots = (summaries | 1).astype(np.uint64) * (repeat + 1).astype(np.uint64) * _SCATTER
+    return order[np.argsort(lots, kind="stable")]
 
 
-def queue(cut: Cut) -> Ints:
-    """Every example that has a summary and a source, in a fixed random order."""
-    order = _shuffled(len(cut.kept))
-    return order[np.flatnonzero(~np.isnan(cut.columns["lexical"][order]))]
+def queue(queries: Queries, cut: Cut) -> Ints:
+    """Every example in question that has a summary and a source, in a fixed random order."""
+    by_row = queries.index.store.labels.log().began_in_format_1
+    order = _shuffled(queries.labels.anchors(cut.recipe.system), by_row=by_row)
+    return order[np.flatnonzero((cut.in_question & ~np.isnan(cut.columns["lexical"]))[order])]
 
 
-def judged_at_random(cut: Cut, labels: dict[int, Label]) -> Ints:
-    """The queue up to its first gap. A label beyond that was on an example that somebody picked."""
-    rows = queue(cut)
-    is_judged = np.isin(rows, [row for row, label in labels.items() if label.faithful is not None])
-    return rows if is_judged.all() else rows[: is_judged.argmin()]
+def _judged(queries: Queries, cut: Cut) -> dict[int, bool]:
+    labels = labels_by_row(queries, cut.recipe.system)
+    return {row: label.faithful for row, label in labels.items() if label.faithful is not None}
 
 
-def audit(cut: Cut, labels: dict[int, Label]) -> Audit:
-    rows = judged_at_random(cut, labels)
-    wrong = np.array([not labels[row].faithful for row in rows.tolist()], bool)
+def waiting(queries: Queries, cut: Cut) -> Ints:
+    """The queue's examples that have no judgement."""
+    rows = queue(queries, cut)
+    return rows[~np.isin(rows, list(_judged(queries, cut)))]
+
+
+def audit(queries: Queries, cut: Cut) -> Audit:
+    """Goes by the queue up to its first gap. A label beyond that was on an example that somebody picked."""
+    rows, faithful = queue(queries, cut), _judged(queries, cut)
+    is_judged = np.isin(rows, list(faithful))
+    is_gap = ~is_judged & ~np.isin(rows, queries.labels.holds.pending(cut.recipe.system))
+    rows = rows[is_judged & ~np.logical_or.accumulate(is_gap)]
+    wrong = np.array([not faithful[row] for row in rows.tolist()], bool)
     dropped = ~cut.automatic[rows]  # before the labels' own say, which would make it look perfect
     caught = int((wrong & dropped).sum())
 

@@ -1,7 +1,7 @@
 """Applies a recipe. The page, the command and the API all come here."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from summlens.pipeline.curate.labels import Label
 from summlens.pipeline.curate.recipe import Recipe, origin
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.quadrants import LINE
+from summlens.pipeline.quadrants import LINE, SUPPORT
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import Selection
 from summlens.pipeline.text.text import Bools, Ints
 
 MEANS = ("semantic", "lexical", "novel_2gram")
+_OF_FAITHFULNESS = {*SUPPORT, "unsupported_claims", "novel_names", "novel_numbers"}
 _BANDS = 10  # of `lexical`, for a balanced cut
 
 
@@ -25,6 +25,7 @@ class Cut:
 
     recipe: Recipe
     columns: dict[str, NDArray[Any]]
+    in_question: Bools  # those that pass the filters which are not about faithfulness
     candidates: Bools  # those that pass the filters
     ranked: Ints  # the candidates, the first to be kept first
     size: int  # how many of them the share keeps
@@ -56,29 +57,41 @@ class Cut:
 
 def system_columns(queries: Queries, system: str) -> dict[str, NDArray[Any]]:
     queries.index.store.require_finished()
-    return queries.by_row(system, ("fingerprint", *MEANS))
+    return queries.by_row(system, MEANS)
 
 
 def labels_by_row(queries: Queries, system: str) -> dict[int, Label]:
-    labels, fingerprints = queries.index.store.labels.current(), system_columns(queries, system)["fingerprint"]
-    rows = np.flatnonzero(np.isin(fingerprints, np.array(list(labels), np.int64)))
-    return {row: labels[int(fingerprints[row])] for row in rows.tolist()}
+    return {row: label for row, (_, label) in queries.labels.of(system).items()}
 
 
 def with_labels(queries: Queries, recipe: Recipe) -> Recipe:
     """The recipe as it is saved: with the labels of now, so that later ones do not change what it gives."""
-    fingerprints = system_columns(queries, recipe.system)["fingerprint"]
-    labels = labels_by_row(queries, recipe.system)
-    flagged = np.zeros(len(fingerprints), bool)
-    for selection in recipe.drop:
-        if selection.flags:
-            flagged |= _passing(queries, recipe, selection)
-    overrides = {
-        str(fingerprints[row]): label.keeps
-        for row, label in labels.items()
-        if label.keeps is not None and (label.decision or not flagged[row])  # a faithful duplicate is still a duplicate
-    }
+    queries.index.store.require_finished()
+    in_question, overrides = _in_question(queries, recipe), {}
+    for row, (key, label) in queries.labels.of(recipe.system).items():
+        if label.decision:
+            overrides[key] = label.decision == "keep"
+        elif label.faithful is not None:
+            overrides[key] = label.faithful and bool(in_question[row])  # a faithful duplicate is still a duplicate
     return recipe.model_copy(update={"overrides": overrides, "made_on": origin(queries.index.store.manifest)})
+
+
+def _in_question(queries: Queries, recipe: Recipe) -> Bools:
+    """The examples that the recipe drops, if at all, for want of faithfulness."""
+    rows = _passing(queries, recipe, _apart_from_faithfulness(recipe.only, recipe.system))
+    for selection in recipe.drop:
+        if _apart_from_faithfulness(selection, recipe.system) == selection:
+            rows &= ~_passing(queries, recipe, selection)
+    return rows
+
+
+def _apart_from_faithfulness(selection: Selection, system: str) -> Selection:
+    rest = selection.without("quadrants")
+    if rest.polygon and {rest.polygon.x, rest.polygon.y} & _OF_FAITHFULNESS:
+        rest = rest.without("polygon")
+    if rest.transition and system in rest.transition.systems:
+        rest = rest.without("transition")
+    return reduce(Selection.without_filter_on, _OF_FAITHFULNESS, rest)
 
 
 def _passing(queries: Queries, recipe: Recipe, selection: Selection) -> Bools:
@@ -100,18 +113,14 @@ def make_cut(queries: Queries, recipe: Recipe) -> Cut:
     automatic[ranked[:size]] = True
 
     kept = automatic.copy()
-    for keeps in (True, False):
-        try:
-            decided = np.array([int(key) for key, value in recipe.overrides.items() if value == keeps], np.int64)
-        except (ValueError, OverflowError):
-            raise SummLensError("The recipe's overrides are not the fingerprints of summaries.") from None
-        kept[np.isin(columns["fingerprint"], decided)] = keeps
+    if recipe.overrides:
+        for row, key in queries.labels.anchors(recipe.system).place(recipe.overrides).items():
+            kept[row] = recipe.overrides[key]
     needed = {name for selection in (recipe.only, *recipe.drop) for name in selection.numbers_read}
     needed |= {"semantic"} if recipe.share < 1 else set()
     unjudged = ~passing(Selection(ranges=dict.fromkeys(needed, (None, None))))
-    return Cut(
-        recipe, columns, candidates, ranked, size, automatic, kept, unjudged, queries.index.store.manifest.has_more
-    )
+    in_question, has_more = _in_question(queries, recipe), queries.index.store.manifest.has_more
+    return Cut(recipe, columns, in_question, candidates, ranked, size, automatic, kept, unjudged, has_more)
 
 
 def rank(columns: dict[str, NDArray[Any]], candidates: Bools, *, balanced: bool) -> Ints:

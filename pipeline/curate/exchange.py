@@ -25,6 +25,7 @@ _MEANINGS = {
 
 def label_rows(queries: Queries) -> list[dict[str, Any]]:
     """The labels on summaries that the store now holds, in the input's order."""
+    queries.index.store.require_finished()
     rows = []
     for system in queries.index.store.manifest.systems:
         ids = queries.by_row(system, ["id"])["id"]
@@ -43,22 +44,21 @@ def import_column(queries: Queries, column: str, system: str) -> int:
     store = queries.index.store
     if column not in (names := [own.name for own in store.manifest.metadata]):
         raise SummLensError(f"The input has no further column {column!r}. It has: {', '.join(names) or 'none'}.")
-    known, scores = labels_by_row(queries, system), queries.by_row(system, ["id", "fingerprint"])
-    changes = []
+    store.require_finished()
+    known, ids = labels_by_row(queries, system), queries.by_row(system, ["id"])["id"]
+    changes = {}
     for row, cell in enumerate(_cells(queries, column, system)):
         if not (word := (cell or "").strip().lower()):
             continue
         if word not in _MEANINGS:
             raise SummLensError(
-                f"Example {scores['id'][row]} has {word[:40]!r} in {column}, which is no label, so none was taken.\n"
+                f"Example {ids[row]} has {word[:40]!r} in {column}, which is no label, so none was taken.\n"
                 "Use 1 or 0, true or false, yes or no, faithful or unfaithful, keep or drop."
             )
         label = _MEANINGS[word]
         if all(getattr(known.get(row), field, None) is None for field in label.model_fields_set):
-            changes.append(
-                ({"fingerprint": int(scores["fingerprint"][row]), "id": scores["id"][row], "system": system}, label)
-            )
-    store.labels.change(changes)
+            changes[row] = label
+    queries.labels.change(system, changes)
     return len(changes)
 
 

@@ -20,7 +20,7 @@ class Recipe(Strict):
     drop: tuple[Selection, ...] = ()
     share: float = Field(1, ge=0, le=1)  # of what is left: the best supported
     balanced: bool = False
-    overrides: dict[str, bool] = Field(default_factory=dict)  # keep or drop, from labels, by fingerprint
+    overrides: dict[str, bool] = Field(default_factory=dict)  # keep or drop, from labels, by anchor
     made_on: str = ""  # the rows and the signature of the store that it was made on
 
     @property

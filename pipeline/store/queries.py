@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from summlens.pipeline.curate.row_labels import RowLabels
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.quadrants import NAMES
 from summlens.pipeline.store.index import Index, arrays
@@ -44,6 +45,7 @@ class Bins:
 class Queries:
     def __init__(self, index: Index) -> None:
         self.index = index
+        self.labels = RowLabels(index)
         self._ask_again = lru_cache(256)(self._ask)
         self._ask_again_large = lru_cache(12)(self._ask)
 
@@ -184,7 +186,8 @@ class Queries:
         )
         found = {
             row["key"]: {name: row[name] for name in ("key", "row", "id", "system", "summary", "flags", "fingerprint")}
-            | {"quadrant": quadrant, "values": {name: row[f"n{i}"] for i, name in enumerate(names)}}
+            | {"quadrant": quadrant, "lines": list(selection.quadrant_lines.values())}
+            | {"values": {name: row[f"n{i}"] for i, name in enumerate(names)}}
             for row, quadrant in zip(table.to_pylist(), _values(table, "quadrant"), strict=True)
         }
         return [found[key] for key in keys if key in found]

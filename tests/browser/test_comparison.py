@@ -70,7 +70,7 @@ def test_layers_and_options_take_effect_at_once_without_the_server(visit, demo_u
     assert page.locator(".stop").first.evaluate(colour) != before
     page.get_by_label("Stack the texts").check()
     assert page.locator(".summaries").bounding_box()["x"] == page.locator(".target").bounding_box()["x"]
-    assert [url for url in requests if not url.endswith("logo.svg")] == []  # a new address refetches the icon
+    assert [url for url in requests if not url.endswith(("logo.svg", "/labels"))] == []  # the icon, and the poll
 
 
 def test_choosing_a_summary_annotates_the_source_for_it_and_others_can_be_folded(visit, demo_url):
