@@ -241,7 +241,7 @@ def filter(
     ignore_labels: Annotated[bool, typer.Option("--ignore-labels", help="Go by the rules alone.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write the examples to keep, as they were given. Labels override the rules."""
+    """Write the examples to keep, as they were given. Labels have the last word."""
     from summlens import terminal
 
     result = api.open(store).filter(

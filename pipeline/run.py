@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from summlens.pipeline.curate.upgrade import anchor_old_labels
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.executors.executor import Executor, Work
 from summlens.pipeline.presets import choose_models
@@ -50,6 +51,7 @@ class Run:
             work(self._shards(), advance)
             self._refuse_failure()
             if self.replaces_scores:
+                anchor_old_labels(self.store)
                 promote_successor(self.store)
 
     def _shards(self) -> Iterator[Shard]:

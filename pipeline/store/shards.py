@@ -53,13 +53,15 @@ def read_shard(
 
 def _only_finite(scores: Any) -> Any:
     """Version 0.1 could write NaN, which DuckDB holds to be above every line. It is no score, and has no quadrant."""
-    for name in [field.name for field in scores.schema if pa.types.is_floating(field.type)]:
-        if pc.all(finite := pc.is_finite(scores[name]), min_count=0).as_py():
-            continue
-        for void in {name, "quadrant"} & set(scores.column_names) if name in ("lexical", "semantic") else {name}:
-            scores = scores.set_column(
-                scores.schema.get_field_index(void), void, pc.if_else(finite, scores[void], None)
-            )
+    numbers = {field.name: scores[field.name] for field in scores.schema if field.type == pa.float64()}
+    together = pa.chunked_array([chunk for column in numbers.values() for chunk in column.chunks], pa.float64())
+    if pc.all(pc.is_finite(together), min_count=0).as_py():
+        return scores
+    known = {name: pc.is_finite(column) for name, column in numbers.items()}
+    if {"quadrant", "lexical", "semantic"} <= {*scores.column_names}:
+        known["quadrant"] = pc.and_(known["lexical"], known["semantic"])
+    for name, mask in known.items():
+        scores = scores.set_column(scores.schema.get_field_index(name), name, pc.if_else(mask, scores[name], None))
     return scores
 
 
