@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from summlens.pipeline.text.quantities import Quantity, Reading
 from summlens.pipeline.text.text import Text
-from summlens.pipeline.text.units import PERCENT
+from summlens.pipeline.text.units import PERCENT, Unit
 
 _IMPLIED: dict[str, tuple[Reading, ...]] = {
     word: (Decimal(value),)
@@ -32,7 +32,7 @@ class Amounts:
     def __init__(self, source: Text) -> None:
         self._stated: dict[Reading, set[Quantity]] = defaultdict(set)
         self._implied = {value for word in _IMPLIED.keys() & source.lower for value in _IMPLIED[word]}
-        sizes = defaultdict(list)
+        sizes: dict[Unit, list[float]] = defaultdict(list)
         for quantity in source.quantities:
             self._implied |= quantity.implies
             for reading in quantity.readings:

@@ -12,7 +12,7 @@ from summlens.pipeline.reading.cells import AbridgedError, parts_of
 from summlens.pipeline.reading.columns import Columns
 from summlens.pipeline.reading.records import Record, clean
 
-MAX_SOURCE, MAX_SUMMARY, MAX_SYSTEMS = 10_000_000, 200_000, 1000  # characters; a million words are some six million
+MAX_SOURCE, MAX_SUMMARY, MAX_SYSTEMS = 4_000_000, 200_000, 1000  # characters; a source's vectors must fit in memory
 
 
 def group_long_form(records: Iterable[Record], columns: Columns, column: str) -> tuple[list[list[int]], list[str]]:

@@ -29,8 +29,8 @@ def blank_headings(text: str) -> str:
         return text
     spans: list[Span] = []
     for found in _HEADING.finditer(text):
-        line_end = text.find("\n", found.end())
-        rest = words_of(text[found.end() : line_end if line_end >= 0 else len(text)][:400], lower=False)
+        line_end = end if (end := text.find("\n", found.end())) >= 0 else len(text)
+        rest = words_of(text[found.end() : line_end][:400], lower=False)
         if found["plain"]:  # "Mina:" is a speaker, and a line without a mark may be a wrapped one
             words = words_of(found["plain"])
             is_idle = not _own_words(words) and not SECTION_WORDS.isdisjoint(words) and not asserts(found["plain"])
@@ -39,7 +39,9 @@ def blank_headings(text: str) -> str:
             )
         else:
             is_idle = not asserts(found[0]) and not (found["bold"] and _is_item(found[0]))
-        if is_idle and (not rest or _stands_alone(rest)):
+        if words_of(found[0]) in (["title"], ["headline"]) and text[line_end:].strip():  # what follows is the heading
+            spans.append(found.span() if asserts(" ".join(rest)) else (found.start(), line_end))
+        elif is_idle and (not rest or _stands_alone(rest)):
             spans.append(found.span())
     is_alone = len(spans) == 1 and not text[: spans[0][0]].strip() and not text[spans[0][1] :].strip()
     return text if is_alone and _own_words(words_of(text)) else blank_spans(text, spans)  # a title may be all there is

@@ -64,7 +64,7 @@ def _title_end(text: Text, sentence: slice, words: list[int]) -> int:
     """Up to which token capitals say nothing: a headline has them throughout, and a label up to its colon."""
     plain = next((i for i in words if text.tokens[i].islower() and len(text.tokens[i]) > 3), None)
     if plain is None and (len(words) > 5 or text.tokens[sentence.stop - 1] != "." or text.written(sentence).isupper()):
-        return sentence.stop
+        return int(sentence.stop)
     return next((i for i in range(sentence.start, plain or sentence.stop) if text.tokens[i] == ":"), 0)
 
 

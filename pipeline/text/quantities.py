@@ -74,7 +74,7 @@ def find_quantities(text: str, language: str) -> list[Quantity]:
         elif numeral := _numeral(text, pieces[i : i + 14]):
             found.append(_measure(text, start, numeral))
             if len(found) > 1:
-                found[-2:] = _as_range(text, *found[-2:], numeral.scale)
+                found[-2:] = _as_range(text, found[-2], found[-1], numeral.scale)
     return found
 
 

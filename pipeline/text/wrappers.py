@@ -10,14 +10,15 @@ _REASONING = re.compile(
     # A template may have opened the block in the prompt, and a limit on tokens may have cut it off.
     rf"\A(?:(?!<{_THOUGHT}>).)*?</{_THOUGHT}>|<({_THOUGHT})>.*?(?:</\1>|\Z)|\A\s*<analysis>.*?</analysis>(?=\s*\S)"
     r"|\[THINK\].*?(?:\[/THINK\]|\Z)|◁think▷.*?(?:◁/think▷|\Z)|<\|begin_of_thought\|>.*?(?:<\|end_of_thought\|>|\Z)"
-    r"|<\|channel\|>analysis.*?(?:<\|end\|>|(?=<\|channel\|>final)|\Z)|<(word_?count)>[^<]*</\2>",
+    r"|<\|channel\|>analysis.*?(?:<\|end\|>|(?=<\|channel\|>final)|\Z)|<(word_?count)>[^<]*</\2>"
+    r"|\AThinking\.\.\.\n.*?\.\.\.done thinking\.",
     re.IGNORECASE | re.DOTALL,
 )
 _TURN = r"(?:<\|im_start\|>|<\|start_header_id\|>|<\|start\|>|<start_of_turn>)"
 _TEMPLATE = re.compile(
     rf"{_TURN}(?:user|system)\b.*?(?:<\|im_end\|>|<\|eot_id\|>|<\|end\|>|<end_of_turn>|\Z)|\A.*\[/INST\]"
     rf"|{_TURN}(?:assistant|model)\b|<\|channel\|>final|<[|｜][\w▁]{{1,40}}[|｜]>|<(?:end_of_turn|eos|bos)>|\[/?INST\]"
-    r"|\A\s*<(?:summary|answer|response|output|result|final_answer)>|\A\s*assistant(?=\n\n)",
+    r"|\A\s*<(?:summary|answer|response|output|result|final_answer)>|\A\s*(?:assistant(?=\n\n)|Assistant:(?!.*\n\w+: ))",
     re.DOTALL,
 )
 
@@ -36,7 +37,7 @@ _FRAGMENT = 4  # words: a shorter value says nothing without its key
 
 
 def unwrap(text: str) -> str:
-    if "<" in text or "[" in text or "◁" in text or text.startswith("assistant"):
+    if "<" in text or "[" in text or "◁" in text or text.startswith(("assistant", "Assistant:", "Thinking...")):
         text = blank_matches(_TEMPLATE, blank_matches(_REASONING, text))
     if ("{" in text or "[" in text) and (start := _JSON_START.search(text)):
         return text[: start.end()] + _json_values(text[start.end() :])
