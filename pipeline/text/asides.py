@@ -34,7 +34,8 @@ _IDLE_WORDS = FUNCTION_WORDS | frozenset(
     let's limit line main mentioned neutral news objective ok okay one overview paper paragraph passage passages pieces
     plain point points presented provide provided question quick recap relevant report requested roughly rundown
     sentence sentences shared short simple solely source story strictly succinct summaries summarise summarised
-    summarize summarized summarizes summarises summarizing summary sure synopsis takeaways text thing three tl tldr total transcript two using
+    summarize summarized summarizes summarises
+    summarizing summary sure synopsis takeaways text thing three tl tldr total transcript two using
     version word words""".split()
 )
 _NAMES_ITSELF = _pattern(rf"\b(?:{_SUMMARY}|based (?:\w+ )?on|word count|\d+ (?:words|characters)|words: \d)")
@@ -62,7 +63,8 @@ _FRAME = _pattern(
 )
 _SIGN_OFF = _pattern(
     r"(?:please |just )?(?:(?:i )?hope (?:this|that|it) (?:\w+ )?(?:helps|is (?:helpful|useful|what)|meets)"
-    r"|let me know if (?:this|that) (?:works|is (?:ok|what|useful))|is there anything else|anything else\?|thanks for (?:reading|asking)"
+    r"|let me know if (?:this|that) (?:works|is (?:ok|what|useful))"
+    r"|is there anything else|anything else\?|thanks for (?:reading|asking)"
     r"|(?:let me know|feel free|(?:do not|don't) hesitate|would you like|do you (?:want|need)|want me to|shall i"
     r"|should i|if you(?=.*\b(?:let me know|feel free|i can|i(?:'d|'m| would| am) |ask\b))|i can (?:also )?"
     r"|(?:i(?:'d| would| am|'m)(?: be)? )?(?:happy|glad) to)"
@@ -98,7 +100,8 @@ _CANNOT = (
     r"|(?:i(?:'m| am) |it is )?(?:unable|not able|not going) to)"
 )
 _TASK = (
-    r"(?:summar|(?:help|assist)(?: you)?(?: with (?:that|this|your|the request|summar)|\W*$)|comply|answer (?:based|th|your)"
+    r"(?:summar|(?:help|assist)(?: you)?(?: with (?:that|this|your|the request|summar)|\W*$)"
+    r"|comply|answer (?:based|th|your)"
     r"|(?:do|process|complete) (?:that|this)\W*$|fulfil|information to summar"
     r"|(?:provid|creat|generat|writ|produc|giv|offer|access|open|brows|read|engag|assist|help|process|an?|the)\w* "
     rf"(?:\w+ ){{0,4}}?(?:summary|request|{_SOURCE}|answer|link|url)s?\b)"

@@ -18,7 +18,8 @@ _TURN = r"(?:<\|im_start\|>|<\|start_header_id\|>|<\|start\|>|<start_of_turn>)"
 _TEMPLATE = re.compile(
     rf"{_TURN}(?:user|system)\b.*?(?:<\|im_end\|>|<\|eot_id\|>|<\|end\|>|<end_of_turn>|\Z)|\A.*\[/INST\]"
     rf"|{_TURN}(?:assistant|model)\b|<\|channel\|>final|<[|｜][\w▁]{{1,40}}[|｜]>|<(?:end_of_turn|eos|bos)>|\[/?INST\]"
-    r"|\A\s*<(?:summary|answer|response|output|result|final_answer)>|\A\s*(?:assistant(?=\n\n)|Assistant:(?!.*\n\w+: ))",
+    r"|\A\s*<(?:summary|answer|response|output|result|final_answer)>"
+    r"|\A\s*(?:assistant(?=\n\n)|Assistant:(?!.*\n\w+: ))",
     re.DOTALL,
 )
 
