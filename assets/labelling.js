@@ -1,7 +1,7 @@
 // The bar under the comparison: one key labels the open summary and moves on.
 import { byId, el } from "./dom.js";
 import { openExample } from "./example.js";
-import { change, current, isQueue, post, put, redraw, report, section } from "./state.js";
+import { change, clearReport, current, isQueue, post, put, redraw, report, section } from "./state.js";
 import { beforeLeaving, step } from "./stepper.js";
 
 const KEYS = {
@@ -15,7 +15,7 @@ const POLL = 1500; // milliseconds between looks at what other pages have labell
 
 const history = []; // this page's own changes
 let acting = Promise.resolve();
-let isMoving = false;
+let waiting = 0; // keys that have yet to take effect
 let revision = null; // of the labels, when the cut was last drawn
 let draft = null; // a note that is not in the store yet. No key moves on without it.
 
@@ -27,7 +27,10 @@ const unsaved = el("p", { id: "unsaved", role: "status" });
 const note = el("input", { id: "note", placeholder: "Note (N)", "aria-label": "Note", autocomplete: "off" });
 
 // Keys take effect one after another, in the order in which they were pressed.
-const inTurn = (action) => (acting = acting.then(action).catch(reportError));
+function inTurn(action) {
+  waiting++;
+  acting = acting.then(action).catch(reportError).then(() => waiting--);
+}
 
 // The open summary, with the label that the page shows for it. The server replaces no other.
 function shownNow() {
@@ -73,19 +76,19 @@ function saveNote() {
   })());
 }
 
-// A press while the next example is on its way is dropped: nobody has read that one yet.
+// A press while another example is on its way is dropped: nobody has read that one yet.
 function mark(key) {
-  if (isMoving || !openExample.summary) return;
+  if (waiting || !openExample.summary) return;
   const [[, field, value], summary] = [KEYS[key], shownNow()];
-  isMoving = true;
   inTurn(async () => {
     if (!(await saveNote())) return;
     const { error, labels } = await save(summary, { [field]: value });
     if (error) return report(`Not saved. ${error}${labels ? ` Press ${key.toUpperCase()} again to replace that.` : ""}`);
+    clearReport();
     if (summary.open !== current().open) return;
     if (!isQueue()) await step(1);
     else if (field === "faithful") await step(0, "next"); // the queue counts only up to its first example without a judgement
-  }).then(() => (isMoving = false));
+  });
 }
 
 function undo() {

@@ -54,13 +54,15 @@ function address(view) {
 
 function adopt(next) {
   state = next;
-  byId("problem").replaceChildren();
+  clearReport();
   for (const watcher of watchers) {
     if (watcher.seen && !differ(watcher.seen, state, watcher.fields)) continue;
     watcher.seen = state;
     watcher.callback(state);
   }
 }
+
+export const clearReport = () => byId("problem").replaceChildren();
 
 export function report(message) {
   byId("problem").replaceChildren(el("span", {}, message), el("a", { href: location.pathname }, "Start afresh"));

@@ -17,6 +17,7 @@ from summlens.pipeline.curate.recipe import Recipe
 from summlens.pipeline.flags import FLAGS
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import EVERYTHING, Selection
+from summlens.pipeline.store.unscored import left_out, sentences
 
 FIELDS = CUT_FIELDS
 OUTPUTS = ("cut-rules.children", "cut-cost.children", "trade-off.figure", "cut-edge.children")
@@ -46,7 +47,10 @@ def order(view: View, queries: Queries) -> Any:
 
 def render(view: View, queries: Queries) -> tuple[list[Component], list[Component], Figure, Component | None]:
     cut = cut_of(view, queries)
-    remarks = [html.P(remark, className="note") for remark in cut.remarks()]
+    system = cut.recipe.system
+    measured = [name for name in MEANS if name in queries.computed()]
+    gaps = sentences(left_out(queries, Selection(systems=(system,)), measured)[system])
+    remarks = [html.P(remark, className="note") for remark in (*cut.remarks(), *(f"Means of {gap}." for gap in gaps))]
     return _rules(view, queries), [_cost(cut), *remarks], _curves(cut), _edge(view, queries, cut)
 
 

@@ -12,6 +12,7 @@ from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, button, counted, meaning, note, put
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.store.unscored import left_out, tally, why
 
 FIELDS = (*SELECTION_FIELDS, "tab")
 OUTPUTS = ("abstractiveness.children",)
@@ -35,12 +36,15 @@ def render(view: View, queries: Queries) -> tuple[list[Component]]:
 
 
 def _novel_ngrams(selection: Selection, queries: Queries) -> Component:
-    bars = []
-    for n, (name, mean) in enumerate(queries.means(selection, [f"novel_{n}gram" for n in (1, 2, 3, 4)]).items(), 1):
+    bars, names = [], [f"novel_{n}gram" for n in (1, 2, 3, 4)]
+    gaps = left_out(queries, selection, names).values()
+    for n, (name, mean) in enumerate(queries.means(selection, names).items(), 1):
         if mean is not None:
             bar = html.Span(html.I(style={"width": f"{mean:.1%}"}), className="track")
             change = put("ranges", name, value=(int(mean * 100) / 100, None))
             tip = f"{meaning(name)} Click for those at this mean or above."
+            if reasons := tally(count for own in gaps for count in own.get(name, {}).items()):
+                tip += f" Left out: {why(reasons)}."
             bars.append(button([f"{n}-grams", bar, html.B(f"{mean:.0%}")], change, kind="bar", tip=tip))
     return html.Div([html.Div("Novel n-grams", className="name"), *bars])
 

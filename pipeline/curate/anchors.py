@@ -47,6 +47,7 @@ class Anchors:
         query = f"SELECT row, fingerprint, {hashed} FROM scores WHERE system = {sql.value(system)} ORDER BY row"
         self.rows, self._fingerprints, self.summaries = arrays(index.ask(query, sql))
         self._read: dict[int, dict[int, Anchor]] = {}  # by summary and row
+        self._unmoved: dict[str, int] = {}  # rows by key: every new label places all the others again
 
     def fingerprint(self, row: int) -> int | None:
         place = int(self.rows.searchsorted(row))
@@ -58,13 +59,16 @@ class Anchors:
 
     def place(self, keys: Iterable[str]) -> dict[int, str]:
         """The key of each row that has one. An anchor goes to one row at most; a fingerprint, to all with it."""
-        placed, moved, fingerprints = {}, {}, {}
+        placed: dict[int, str] = {}
+        moved, fingerprints = {}, {}
         for key in keys:
             try:
-                if ":" not in key:
+                if key in self._unmoved:
+                    placed[self._unmoved[key]] = key
+                elif ":" not in key:
                     fingerprints[int(np.int64(key))] = key
                 elif (anchor := Anchor.parse(key)).origin == self._origin(anchor.row):
-                    placed[anchor.row] = key
+                    placed[anchor.row], self._unmoved[key] = key, anchor.row
                 else:
                     moved[anchor] = key
             except (ValueError, TypeError, OverflowError):
