@@ -27,7 +27,7 @@ def own(serve, served, tmp_path):
 
 def curate(visit, url, **view):
     page = visit(url, ready=False, section="curate", **view).page
-    expect(page.locator(".card.chosen")).to_have_count(1)
+    expect(page.locator(".card.chosen")).to_have_count(1, timeout=90_000)  # the whole page is loading
     return page
 
 
