@@ -172,7 +172,7 @@ def test_each_part_of_the_abstractiveness_tab_filters(visit, demo_url, scores):
     cells = page.locator("#fragment-map .nsewdrag")
     box = cells.bounding_box()
     cells.click(position={"x": box["width"] * 0.725, "y": box["height"] - 1}, delay=80, force=True)
-    expect(page.locator("#active-filters")).to_contain_text("coverage 0.70 to 0.75")
+    expect(page.locator("#active-filters")).to_contain_text("0.70 ≤ coverage < 0.75")
 
 
 def test_two_browsers_share_nothing(visit, demo_url):
