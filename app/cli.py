@@ -173,7 +173,7 @@ def serve(
         if context.args:
             words.remove(stores[0])
             raise SummLensError(f"{stores[0]} is a store already, so it takes no {words[0]}.")
-        show(_opened_despite_damage(path))
+        show(_opened_despite_damage(stores[0]))
     elif not (context.args or glob.glob(path) or Path(path).exists()):  # noqa: PTH207
         show(api.open(path))  # which says that there is no such store
     else:
@@ -189,7 +189,7 @@ def _store_beside(input: str) -> str:
     return f"{path.resolve() if path.name in ('', '..') else path}.summlens"
 
 
-def _opened_despite_damage(path: str) -> "Store":
+def _opened_despite_damage(path: str | Path) -> "Store":
     """What is whole can still be looked at."""
     from summlens import terminal
 
@@ -306,13 +306,15 @@ def labels(
     """Count, export or import a store's labels."""
     from summlens import terminal
 
-    opened = api.open(store)
+    opened = _opened_despite_damage(store)
     if from_column:
         terminal.say(f"Took {opened.import_labels(from_column, system):,} labels from {from_column}.")
     for remark in opened.export_labels(output, overwrite=overwrite) if output else ():
         terminal.say(remark)
     labelled = opened.labelled()
     terminal.say(f"{len(labelled):,} summaries have a label.")
+    if unplaced := int(labelled["row"].isna().sum()):
+        terminal.warn(f"Until the store is whole, {unplaced:,} of them have no row, and the id that they had at first.")
     if (others := len(opened.labels.current()) - len(labelled)) > 0:
         terminal.say(f"{others:,} more labels are kept for texts that the store no longer holds.")
 

@@ -12,6 +12,7 @@ from rich.progress import BarColumn, Progress, ProgressColumn, Task, TextColumn
 from rich.table import Column, Table
 from rich.text import Text
 
+from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.flags import FLAGS
 from summlens.pipeline.wording import counted
 
@@ -106,7 +107,7 @@ def _sheets(sheets: Sequence["Sheet"]) -> None:
 
 
 def outcome(store: "Store") -> None:
-    """An overview of each system, and what was flagged."""
+    """An overview of each system, and what was flagged. A run without any score has failed."""
     from summlens.pipeline.store.index import Index
     from summlens.pipeline.store.queries import Queries
     from summlens.pipeline.store.selection import EVERYTHING
@@ -120,6 +121,11 @@ def outcome(store: "Store") -> None:
     for flag, count in queries.most_frequent(EVERYTHING, "flags", len(FLAGS)).items():
         say(f"{flag}, {count:,} of the summaries: {FLAGS[flag]}")
     say(f"Signature: {store.manifest.signature_line}")
+    if not means:
+        raise SummLensError(
+            f"Nothing in {store.manifest.name} has a score, for the reasons above.\n"
+            "To read other columns, give --document and --summary."
+        )
 
 
 def report(found: dict[str, Any]) -> None:

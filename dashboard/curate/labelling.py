@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from flask import Blueprint, request
 from pydantic import BaseModel, ValidationError
 
@@ -37,15 +38,15 @@ def deal(view: View, queries: Queries, asked: Json) -> int | None:
         holds.release(reader)
         return None
     system, cut = view.selection.systems[0], cut_of(view, queries)
-    order, rows = queue(queries, cut).tolist(), waiting(queries, cut).tolist()
+    order, rows = queue(queries, cut), waiting(queries, cut)
     row = view.look.open[0] if view.look.open else -1
     # A new page on another's example gets its own. One that has stepped there may stay.
     stays = not wanted and row in order
     if stays and (row not in rows or holds.take(reader, system, [row]) is not None or holds.has_dealt_to(reader)):
         return None
-    passed_over = set(order[: order.index(row)] if wanted == "next" and row in order else ())
-    dealt = holds.take(reader, system, rows, passed_over)
-    return next(iter(rows), None) if dealt is None else dealt  # the last ones are shared
+    passed_over = order[: np.argmax(order == row) if wanted == "next" else 0]
+    dealt = holds.take(reader, system, map(int, rows), passed_over)
+    return next(map(int, rows), None) if dealt is None else dealt  # the last ones are shared
 
 
 def label_routes(queries: Queries) -> Blueprint:

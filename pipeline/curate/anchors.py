@@ -87,7 +87,7 @@ class Anchors:
         return {row: fingerprints[fingerprint] for row, fingerprint in old} | placed
 
     def _origin(self, row: int) -> str:
-        return _digest(self._store.manifest.input, row, self.fingerprint(row))
+        return origin_of(self._store.manifest.input, row, self.fingerprint(row))
 
     def _with_summaries(self, summaries: Iterable[int]) -> dict[int, Anchor]:
         wanted = set(summaries)
@@ -117,6 +117,10 @@ class Anchors:
                 ids[name] += 1
                 alike[columns] += 1
         return found
+
+
+def origin_of(input: str, row: int, fingerprint: int | None) -> str:
+    return _digest(input, row, fingerprint)
 
 
 def _is_gone(then: Anchor, now: Anchor) -> bool:

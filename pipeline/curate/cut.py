@@ -1,8 +1,10 @@
 """Applies a recipe. The page, the command and the API all come here."""
 
-from dataclasses import dataclass
-from functools import partial, reduce
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial, reduce
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,12 +29,16 @@ class Cut:
     columns: dict[str, NDArray[Any]]
     in_question: Bools  # those that pass the filters which are not about faithfulness
     candidates: Bools  # those that pass the filters
-    ranked: Ints  # the candidates, the first to be kept first
+    ranking: Callable[[bool], Ints]  # the candidates, the first to be kept first: balanced, or not
     size: int  # how many of them the share keeps
     automatic: Bools
     kept: Bools  # with the labels' say
     unjudged: Bools  # those that lack a score which the recipe goes by
     has_more: bool  # the input has rows that the store lacks
+
+    @property
+    def ranked(self) -> Ints:
+        return self.ranking(self.recipe.balanced)
 
     @property
     def parts(self) -> dict[str, Bools]:
@@ -55,9 +61,7 @@ class Cut:
         return [remark for remark, count in counts.items() if count]
 
 
-def system_columns(queries: Queries, system: str) -> dict[str, NDArray[Any]]:
-    queries.index.store.require_finished()
-    return queries.by_row(system, MEANS)
+_LATEST = WeakKeyDictionary[Queries, Cut]()  # by the rules alone, so that a label does not sort every row again
 
 
 def labels_by_row(queries: Queries, system: str) -> dict[int, Label]:
@@ -99,7 +103,19 @@ def _passing(queries: Queries, recipe: Recipe, selection: Selection) -> Bools:
 
 
 def make_cut(queries: Queries, recipe: Recipe) -> Cut:
-    columns = system_columns(queries, recipe.system)
+    queries.index.store.require_finished()
+    rules = recipe.model_copy(update={"overrides": {}})
+    if (cut := _LATEST.get(queries)) is None or cut.recipe != rules:
+        cut = _LATEST[queries] = _by_rules(queries, rules)
+    kept = cut.automatic.copy()
+    if recipe.overrides:
+        for row, key in queries.labels.anchors(recipe.system).place(recipe.overrides).items():
+            kept[row] = recipe.overrides[key]
+    return replace(cut, recipe=recipe, kept=kept)
+
+
+def _by_rules(queries: Queries, recipe: Recipe) -> Cut:
+    columns = queries.by_row(recipe.system, MEANS)
     if recipe.share < 1 or any(selection.quadrants for selection in (recipe.only, *recipe.drop)):
         queries.index.store.require_quadrants()
 
@@ -107,20 +123,17 @@ def make_cut(queries: Queries, recipe: Recipe) -> Cut:
     candidates = passing(recipe.only)
     for selection in recipe.drop:
         candidates &= ~passing(selection)
-    ranked = rank(columns, candidates, balanced=recipe.balanced)
+    ranking = cache(lambda balanced: rank(columns, candidates, balanced=balanced))
+    ranked = ranking(recipe.balanced)
     size = round(recipe.share * len(ranked))
     automatic = np.zeros(len(candidates), bool)
     automatic[ranked[:size]] = True
 
-    kept = automatic.copy()
-    if recipe.overrides:
-        for row, key in queries.labels.anchors(recipe.system).place(recipe.overrides).items():
-            kept[row] = recipe.overrides[key]
     needed = {name for selection in (recipe.only, *recipe.drop) for name in selection.numbers_read}
     needed |= {"semantic"} if recipe.share < 1 else set()
     unjudged = ~passing(Selection(ranges=dict.fromkeys(needed, (None, None))))
     in_question, has_more = _in_question(queries, recipe), queries.index.store.manifest.has_more
-    return Cut(recipe, columns, in_question, candidates, ranked, size, automatic, kept, unjudged, has_more)
+    return Cut(recipe, columns, in_question, candidates, ranking, size, automatic, automatic, unjudged, has_more)
 
 
 def rank(columns: dict[str, NDArray[Any]], candidates: Bools, *, balanced: bool) -> Ints:
@@ -139,7 +152,7 @@ def rank(columns: dict[str, NDArray[Any]], candidates: Bools, *, balanced: bool)
 
 def trade_off(cut: Cut, name: str, shares: NDArray[np.float64], *, balanced: bool) -> NDArray[np.float64]:
     """The mean of a column over what each share would keep."""
-    values = cut.columns[name][rank(cut.columns, cut.candidates, balanced=balanced)]
+    values = cut.columns[name][cut.ranking(balanced)]
     sums, counts = (np.concatenate([[0], np.cumsum(part)]) for part in (np.nan_to_num(values), ~np.isnan(values)))
     sizes = np.round(shares * len(values)).astype(int)
     means: NDArray[np.float64] = sums[sizes] / np.where(counts[sizes] > 0, counts[sizes], np.nan)

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from summlens.pipeline.curate.anchors import Anchor, origin_of
 from summlens.pipeline.curate.cut import labels_by_row
 from summlens.pipeline.curate.export import Output, rows_output
 from summlens.pipeline.curate.formats import Dataset
@@ -13,6 +15,8 @@ from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.reading.examples import system_of
 from summlens.pipeline.reading.records import Record
 from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.store.shards import DamagedError
+from summlens.pipeline.store.store import Store
 
 COLUMNS = ("row", "id", "system", *Label.model_fields)
 _MEANINGS = {
@@ -25,13 +29,30 @@ _MEANINGS = {
 
 def label_rows(queries: Queries) -> list[dict[str, Any]]:
     """The labels on summaries that the store now holds, in the input's order."""
-    queries.index.store.require_finished()
-    rows = []
+    store = queries.index.store
+    rows = None
+    with suppress(DamagedError):
+        rows = list(_placed(queries)) if store.examples_done() == store.manifest.examples else None
+    return sorted(_logged(store) if rows is None else rows, key=lambda row: (row["row"] is None, row["row"]))
+
+
+def _placed(queries: Queries) -> Iterator[dict[str, Any]]:
     for system in queries.index.store.manifest.systems:
         ids = queries.by_row(system, ["id"])["id"]
-        labels = labels_by_row(queries, system).items()
-        rows += [{"row": row, "id": ids[row], "system": system, **label.model_dump()} for row, label in labels]
-    return sorted(rows, key=lambda row: row["row"])
+        for row, label in labels_by_row(queries, system).items():
+            yield {"row": row, "id": ids[row], "system": system, **label.model_dump()}
+
+
+def _logged(store: Store) -> Iterator[dict[str, Any]]:
+    """Without the shards, which can be made again as labels cannot. Those given on another input get no row."""
+    log = store.labels.log()
+    for system, keys in log.standing.items():
+        for key in filter(log.labels.__contains__, keys):
+            _, change = max(own for changes in keys[key].values() for own in changes)
+            anchor = Anchor.parse(key) if ":" in key else None
+            stays = anchor and anchor.origin == origin_of(store.manifest.input, anchor.row, change.fingerprint)
+            row = anchor.row if anchor and stays else None
+            yield {"row": row, "id": change.id, "system": system, **log.labels[key].model_dump()}
 
 
 def labels_output(queries: Queries, path: Path) -> Output:

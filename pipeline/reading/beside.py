@@ -7,7 +7,15 @@ from typing import Any
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE
-from summlens.pipeline.reading.columns import PREFIX, id_column, output_column, sounds_like_id, source_columns
+from summlens.pipeline.reading.archives import members
+from summlens.pipeline.reading.columns import (
+    PREFIX,
+    holds_keys,
+    id_column,
+    output_column,
+    sounds_like_id,
+    source_columns,
+)
 from summlens.pipeline.reading.decoding import format_of, text_lines
 from summlens.pipeline.reading.file_formats import READERS, read_file
 from summlens.pipeline.reading.options import Reading
@@ -97,7 +105,9 @@ def _id(value: Any) -> str:
 
 
 def _read_side(path: Path, column: str, how: Reading) -> _Side:
-    if format_of(path) not in READERS:
+    if len(inner := members(path)) != 1:
+        raise SummLensError(f"{path} holds {len(inner):,} files. Unpack it, and name one.")
+    if format_of(path := inner[0]) not in READERS:
         return _Side(path, column, [line.rstrip("\n") for line in text_lines(path, how)])
     rows = [record.checked() for record in read_file(path, how).records]
     if not rows:
@@ -105,7 +115,12 @@ def _read_side(path: Path, column: str, how: Reading) -> _Side:
     key = id_column(names := _names(rows), how.id)
     if column == "id" and key:
         return _Side(path, column, [row.get(key) for row in rows])
-    text = output_column(str(path), [name for name in names if name != key], rows, column)
+    text = output_column(str(path), [name for name in names if name != key] or names, rows, column)
+    if column != "id" and holds_keys(text, rows, how):
+        raise SummLensError(
+            f"{path} has no column of summaries: {text} holds ids, numbers or single words.\n"
+            "If those are the summaries, name that column summary."
+        )
     return _Side(path, column, [row.pop(text, None) for row in rows], rows)
 
 

@@ -20,6 +20,7 @@ _OUTPUT = r"(?:prediction|hypothesis|output|generated|candidate)(?:_summary|_tex
 _SYSTEM = r"(?:system|model)(?:_name|_id)?"
 LABEL = re.compile(r"[\w.+-]{1,20}", re.ASCII)
 LABEL_SAMPLE = 100
+_KEY = re.compile(r"[!-~]*[A-Za-z0-9/=]")  # ASCII without a space or a last stop: Chinese has no spaces either
 _ID = r"id|(?:doc|document|article|example|sample|paper)_?id|guid|fname"
 _OTHER_ID = r"(?:\w{1,30}_)?(?:\w?id|uuid|idx|index|key|no|num|number|row)|#"
 _INDEX = r"column_\d+|unnamed:_\d+|__index_level_\d+__"  # of pandas, which has no name of its own
@@ -93,6 +94,12 @@ def label_columns(rows: Sequence[dict[str, Any]]) -> set[str]:
         for name, value in row.items():
             values[name] += [] if is_nothing(value) else [str(value)]
     return {name for name, own in values.items() if len(own) > 2 and all(map(LABEL.fullmatch, own))}
+
+
+def holds_keys(name: str, rows: Sequence[dict[str, Any]], how: Reading) -> bool:
+    """Ids or scores, under a name that does not say otherwise."""
+    values = [str(row[name]).strip() for row in rows if not is_nothing(row.get(name))]
+    return bool(values) and all(map(_KEY.fullmatch, values)) and not names_a_text(name, how)
 
 
 def output_column(where: str, names: list[str], rows: Sequence[dict[str, Any]], wanted: str) -> str:

@@ -2,17 +2,20 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile
 
 import chardet
 import pyarrow as pa
 
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.reading.archives import open_bytes
 from summlens.pipeline.reading.options import Reading
 
 _SAMPLE_BYTES = 4_000_000
@@ -20,7 +23,12 @@ _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 # What Excel writes. With their ISO cousins in the running, one of those is often taken for Windows-1252.
 _CODE_PAGES = [*(f"cp{number}" for number in (*range(1250, 1259), 874, 932, 949)), "gb18030", "big5", "mac_roman"]
 _WAY_OUT = "Save it as UTF-8, or name its encoding, such as --encoding cp1250."
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_OPENERS: dict[str, Any] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": lambda file: io.BufferedReader(pa.CompressedInputStream(file, "zstd")),
+}
 
 
 def unpacked(path: Path) -> Path:
@@ -32,20 +40,20 @@ def format_of(path: Path) -> str:
 
 
 @contextmanager
-def opened(path: Path, mode: str = "rb", **options: Any) -> Iterator[IO[Any]]:
+def opened(path: Path) -> Iterator[IO[bytes]]:
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, mode, **options) as file:
+        with open_bytes(path) as packed, _OPENERS.get(path.suffix.lower(), nullcontext)(packed) as file:
             yield file
     except FileNotFoundError:
         raise SummLensError(f"There is no file {path}.") from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, pa.ArrowException) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, BadZipFile, pa.ArrowException) as error:
         raise SummLensError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 
 def text_lines(path: Path, how: Reading, newline: str | None = None) -> Iterator[str]:
     encoding = how.encoding or how.detected.get(path) or how.detected.setdefault(path, _detect(path))
     try:
-        with opened(path, "rt", encoding=encoding, newline=newline) as file:
+        with opened(path) as content, io.TextIOWrapper(content, encoding, newline=newline) as file:
             yield from (line.removeprefix("\ufeff") for line in file)  # files that were joined have several marks
     except (UnicodeError, LookupError) as error:
         raise SummLensError(f"{path} is not {encoding} text throughout ({error}).\n{_WAY_OUT}") from error

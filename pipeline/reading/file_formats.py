@@ -70,7 +70,7 @@ def _spreadsheet(path: Path, how: Reading) -> Table:
             book = CalamineWorkbook.from_filelike(file)
         sheets = book.sheet_names
         likely = [sheet for sheet in sheets if any(map(is_header, cells(sheet, HEADER_WITHIN)))]
-        sheet = chosen(path, "sheet", "--sheet", sheets if how.sheet else likely or sheets, how.sheet)
+        sheet = chosen(path, "sheet", "--sheet", sheets if how.sheet else likely or sheets, how.sheet, how)
         return Table(under_header(f"{path}, sheet {sheet}", list(cells(sheet)), how))
     except CalamineError as error:
         raise SummLensError(f"{path} is not a workbook that can be read: {error}.") from error

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.reading.archives import is_archive, is_unpacked, members, on_disk
 from summlens.pipeline.reading.decoding import format_of
 from summlens.pipeline.reading.file_formats import READERS
 from summlens.pipeline.reading.options import Reading
@@ -53,16 +54,22 @@ def files_under(folder: Path) -> list[Path]:
             folders[:] = sorted(name for name in folders if not name.startswith((".", "__")))
             yield from (here / name for name in names if not name.startswith((".", "~$")))
 
-    return sorted(walk(), key=in_counting_order)
+    return with_members(sorted([folder] if is_archive(folder) else walk(), key=in_counting_order))
+
+
+def with_members(files: list[Path]) -> list[Path]:
+    return [member for path in files for member in sorted(members(path), key=in_counting_order)]
 
 
 def contents_of(folder: Path, how: Reading) -> Contents:
     sides = {path.resolve() for path in how.side_files}
-    files = [path for path in files_under(folder) if not _ABOUT.fullmatch(path.name) and path.resolve() not in sides]
-    tables = [path for path in files if format_of(path) in READERS]
-    data = tables or [path for path in files if format_of(path) in _TEXTS]
+    files = [own for own in files_under(folder) if not (_ABOUT.fullmatch(own.name) or on_disk(own).resolve() in sides)]
+    originals = [path for path in files if is_archive(folder) or not is_unpacked(path)]
+    tables = [path for path in originals if format_of(path) in READERS]
+    data = tables or [path for path in originals if format_of(path) in _TEXTS]
     if not data:
         raise SummLensError(f"{folder} has no file that can be read: {', '.join([*READERS, *_TEXTS])}.")
+    how.heeded.update(["--split", "--config"])
     declared = _declared_splits(folder, how)
     splits = declared or _named_splits(folder, data) or {"train": data}
     if how.split not in splits and (how.split or len(splits) > 1):
@@ -96,4 +103,4 @@ def _declared_splits(folder: Path, how: Reading) -> dict[str, list[Path]]:
         splits = datasets.load_dataset_builder(str(folder), how.config).config.data_files
     except Exception as error:
         raise SummLensError(f"The dataset {folder} cannot be opened: {str(error).strip().splitlines()[0]}") from error
-    return {str(split): list(map(Path, names)) for split, names in splits.items()}
+    return {str(split): with_members(list(map(Path, names))) for split, names in splits.items()}

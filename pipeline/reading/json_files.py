@@ -46,4 +46,4 @@ def _examples_in(path: Path, content: dict[str, Any], how: Reading) -> Any:
         )
     if has_text and not how.split:  # an example may have a list of its own, such as its ratings
         lists = {key: rows for key, rows in lists.items() if sum(names_a_text(name, how) for name in rows[0]) > 1}
-    return lists[chosen(path, "list", "--split", list(lists), how.split)] if lists else content
+    return lists[chosen(path, "list", "--split", list(lists), how.split, how)] if lists else content

@@ -27,6 +27,7 @@ class Reading:
     encoding: str | None = None
     detected: dict[Path, str] = field(default_factory=dict)  # each file's encoding, filled in as it is read
     notes: list[str] = field(default_factory=list)  # what the user should hear, likewise
+    heeded: set[str] = field(default_factory=set)  # the flags that chose a part of the input, likewise
 
     limit: int | None = None
     sample: int | None = None
@@ -43,7 +44,18 @@ class Reading:
         ]
 
 
-def chosen(path: Path, kind: str, flag: str, names: list[str], wanted: str | None) -> str:
+def refuse_unheeded(name: str, how: Reading) -> None:
+    """Or all of an input would be scored in place of the part that was asked for."""
+    for kind, wanted in {"split": how.split, "config": how.config, "sheet": how.sheet}.items():
+        if wanted and f"--{kind}" not in how.heeded:
+            raise SummLensError(
+                f"{name} has no {kind}s, so --{kind} {wanted} chooses nothing.\n"
+                f"Leave it out to read every row, or save the rows that you want in a file of their own."
+            )
+
+
+def chosen(path: Path, kind: str, flag: str, names: list[str], wanted: str | None, how: Reading) -> str:
+    how.heeded.add(flag)
     if wanted in names or (wanted is None and len(names) == 1):
         return wanted or names[0]
     problem = f"no {kind} {wanted!r}" if wanted else f"more than one {kind} of examples"

@@ -13,14 +13,16 @@ from typing import Any
 import pyarrow as pa
 
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.reading.archives import members, on_disk
 from summlens.pipeline.reading.columns import text_names
 from summlens.pipeline.reading.decoding import format_of
 from summlens.pipeline.reading.file_formats import READERS, read_file
-from summlens.pipeline.reading.folders import SPLITS, contents_of, files_under, in_counting_order
+from summlens.pipeline.reading.folders import SPLITS, contents_of, files_under, in_counting_order, with_members
 from summlens.pipeline.reading.options import Reading
 from summlens.pipeline.reading.records import Record, Table, numbered
 from summlens.pipeline.reading.text_files import one_a_file, one_a_line
 
+_MOST_COLUMNS = 10_000
 _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 
 
@@ -45,11 +47,12 @@ def open_origin(given: Any, how: Reading) -> Origin:
         if not (side := [*how.summary_files.values(), *how.reference_files]):
             raise SummLensError("There is nothing to score. Give an input, or --reference-file and --summary-file.")
         return Origin(str(side[0]), None, [])
-    if len(names) == 1 and Path(names[0]).is_dir():
+    if len(names) == 1 and (Path(names[0]).is_dir() or len(members(Path(names[0]))) != 1):
         return _folder(Path(names[0]), how)
     if len(names) == 1 and _is_on_hub(str(names[0]), how):
         return Origin(str(names[0]), _from_datasets(str(names[0]), how, is_saved=False), [])
-    files = [path for name in names for path in _expanded(str(name))]
+    if not (files := [path for name in names for path in _expanded(str(name))]):
+        raise SummLensError(f"{names[0]} holds no examples.")
     return Origin(
         str(files[0]) if len(files) == 1 else f"{files[0]} and {len(files) - 1} more", _files(files, how), files
     )
@@ -107,11 +110,11 @@ def _expanded(name: str) -> list[Path]:
     if not paths:
         hint = " For a dataset on the hub, add --split." if _HUB_NAME.fullmatch(name) and not Path(name).suffix else ""
         raise SummLensError(f"There is no file {name}.{hint}")
-    return _only_files(paths)
+    return _only_files(with_members(paths))
 
 
 def _only_files(paths: list[Path]) -> list[Path]:
-    if odd := [path for path in paths if not path.is_file()]:
+    if odd := [path for path in paths if not on_disk(path).is_file()]:
         raise SummLensError(f"{odd[0]} is a folder, a pipe or a broken link. Give files.")
     return paths
 
@@ -136,6 +139,7 @@ def _frame(frame: Any) -> Table:
 
 def _dataset(name: str, dataset: Any, how: Reading) -> Table:
     if isinstance(dataset, dict):
+        how.heeded.add("--split")
         if how.split not in dataset and (how.split or len(dataset) > 1):
             raise SummLensError(f"{name} has the splits {', '.join(dataset)}. Name one with --split.")
         dataset = dataset[how.split or next(iter(dataset))]
@@ -154,7 +158,19 @@ def _from_datasets(name: str, how: Reading, *, is_saved: bool) -> Table:
 
     datasets.disable_progress_bars()
     try:
-        found = datasets.load_from_disk(name) if is_saved else datasets.load_dataset(name, how.config, streaming=True)
+        found = datasets.load_from_disk(name) if is_saved else _streamed(name, how)
     except Exception as error:
         raise SummLensError(f"The dataset {name} cannot be opened: {str(error).strip().splitlines()[0]}") from error
     return _dataset(name, found, how)
+
+
+def _streamed(name: str, how: Reading) -> Any:
+    import datasets
+
+    how.heeded.add("--config")
+    builder = datasets.load_dataset_builder(name, how.config)
+    if builder.name == "csv":  # pandas would guess at types, and make 7 of the id 007
+        builder.config.converters = dict.fromkeys(range(_MOST_COLUMNS), lambda cell: cell or None)
+        builder.config.na_filter = False
+        builder.config.features = builder.info.features = None
+    return builder.as_streaming_dataset()

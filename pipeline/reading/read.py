@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.example import REFERENCE, Example, Metadata
 from summlens.pipeline.files import marks_of
+from summlens.pipeline.reading.archives import on_disk
 from summlens.pipeline.reading.beside import with_side_files
 from summlens.pipeline.reading.columns import LABEL_SAMPLE, Columns, choose_columns, label_columns
 from summlens.pipeline.reading.decoding import guesses, unpacked
 from summlens.pipeline.reading.examples import MAX_SYSTEMS, group_long_form, make_example
-from summlens.pipeline.reading.options import Reading
+from summlens.pipeline.reading.options import Reading, refuse_unheeded
 from summlens.pipeline.reading.origins import Origin, open_origin
 from summlens.pipeline.reading.records import Spool
 from summlens.pipeline.reading.repeats import Repeats
@@ -79,7 +80,7 @@ def read(given: Any, how: Reading) -> Input:
         raise SummLensError("--limit and --sample must be 1 or more.")
     if how.limit and how.sample:
         raise SummLensError("Give --limit for the first examples or --sample for random ones, not both.")
-    how = replace(how, notes=[])
+    how = replace(how, notes=[], heeded=set())
     origin = open_origin(given, how)
     how = replace(how, no_source=how.no_source or origin.table is None)
     try:
@@ -88,6 +89,7 @@ def read(given: Any, how: Reading) -> Input:
         raise SummLensError(
             f"A working copy of {origin.name} cannot be made: {error.strerror}. Free some space, or set TMPDIR."
         ) from error
+    refuse_unheeded(origin.name, how)
 
     digest, repeats = hashlib.sha256(), Repeats(rows.systems)
     sizes = np.zeros((len(rows.groups), 2), np.intp)
@@ -103,7 +105,7 @@ def read(given: Any, how: Reading) -> Input:
     notes = [f"Only {part} examples of the input were read."] * has_more + guesses(how) + how.notes
     for system in out_of_order(list(islice(rows, _SAMPLE)), rows.systems):
         notes.append(f"The summaries of {system} overlap their examples at chance level. Are they in another order?")
-    files = [*origin.files, *how.side_files]
+    files = dict.fromkeys(map(on_disk, [*origin.files, *how.side_files]))
     name, schema = unpacked(Path(origin.name)).stem, origin.table and origin.table.schema
     metadata, flags = [survey.result() for survey in surveys.values()], repeats.flags(len(sizes))
     marks = [mark for path in files if os.access(path, os.R_OK) and path.is_file() for mark in marks_of(path)]

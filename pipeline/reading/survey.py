@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from summlens.pipeline.example import Example, Metadata
+from summlens.pipeline.reading.cells import is_nothing
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE](?:-[0-9]+|\+?[0-9]{1,2}))?")
 _ENOUGH_PAIRS = 8
@@ -18,16 +19,19 @@ class ColumnSurvey:
         self._name = name
         self._values: set[str] = set()
         self._numeric = self._few = True
+        self._has_value = False
 
     def add(self, value: str | None) -> None:
         if value:
-            self._numeric = self._numeric and bool(_NUMBER.fullmatch(value))
+            if not is_nothing(value):  # NA is a gap on an axis, but in a facet it may be Namibia
+                self._has_value = True
+                self._numeric = self._numeric and bool(_NUMBER.fullmatch(value))
             if self._few:
                 self._values.add(value)
                 self._few = len(value) <= 80 and len(self._values) <= (20 if self._numeric else 1000)
 
     def result(self) -> Metadata:
-        return Metadata(self._name, bool(self._values) and self._numeric, bool(self._values) and self._few)
+        return Metadata(self._name, self._has_value and self._numeric, bool(self._values) and self._few)
 
 
 def out_of_order(examples: Sequence[Example], systems: Sequence[str]) -> list[str]:

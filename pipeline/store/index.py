@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ from summlens.pipeline.store.tables import SCORES
 OWN = "input:"  # marks the user's own columns, whose names may clash with a metric's
 _SHARDS_A_LOAD = 200  # they are held twice while they are taken in
 _SOURCES_IN_MEMORY = 1 << 30  # bytes of `examples` on disk; the sources take about as many in memory
+_NUMBER, _FACET = "nullif(try_cast({} AS DOUBLE), 'NaN'::DOUBLE)", "nullif({}, '')"  # of a cell, which may say NA
 
 Rows = TypeVar("Rows", int, NDArray[np.intp])
 
@@ -88,7 +90,8 @@ class Index:
 
     def _read(self, table: str, shards: Sequence[int], columns: list[str] | None) -> Any:
         """Through the store, which notices damage and lets no NaN by."""
-        parts = [self.store.read(table, shard, columns=columns) for shard in shards]
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            parts = list(pool.map(lambda shard: self.store.read(table, shard, columns=columns), shards))
         return pa.concat_tables(parts, promote_options="default")
 
     def _files(self, sql: Sql, table: str, shards: list[int]) -> str:
@@ -100,8 +103,8 @@ class Index:
         sql, systems = Sql(self), self.store.manifest.systems
         key = f"row * {len(systems)} + list_position({sql.value(systems)}, system) - 1"
         own = [
-            f"nullif(metadata[{sql.value(name.removeprefix(OWN))}], '')::{kind} AS {column}"
-            for kind, columns in (("DOUBLE", self.numbers), ("VARCHAR", self.categories))
+            form.format(f"metadata[{sql.value(name.removeprefix(OWN))}]") + f" AS {column}"
+            for form, columns in ((_NUMBER, self.numbers), (_FACET, self.categories))
             for name, column in columns.items()
             if name.startswith(OWN)
         ]

@@ -125,3 +125,19 @@ def test_references_by_id_reach_every_row_of_long_form(tmp_path):
     assert examples(frame, reference_files=[tmp_path / "ref.csv"]) == [
         ("1", "Rain fell.", {"reference": "So wet.", "a": "Wet.", "b": "Dry."})
     ]
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["ticket\nT-1\nT-2\nT-3\n", "id\na\nb\nc\n", "uid,score\na,0.5\nb,0.25\nc,1\n", "page\n" + "x/1f" * 9 + "\n"],
+)
+def test_a_table_of_ids_or_scores_is_not_taken_for_summaries(aligned, table):
+    (side := aligned / "out.csv").write_text(table)
+    with pytest.raises(SummLensError, match="has no column of summaries"):
+        examples(aligned / "src", summary_files={"m": side})
+
+
+@pytest.mark.parametrize(("name", "text"), [("summary", "Rain"), ("bart", "Rain."), ("bart", "下雨了")])
+def test_summaries_of_one_word_are_still_summaries(aligned, name, text):
+    (side := aligned / "out.csv").write_text(f"{name}\n" + f"{text}\n" * 3)
+    assert [own["m"] for _, _, own in examples(aligned / "src", summary_files={"m": side})] == [text] * 3

@@ -95,10 +95,11 @@ def test_frames_datasets_parquet_and_patterns(tmp_path):
             examples(tmp_path / folder)
 
 
-def test_a_dataset_on_the_hub_is_streamed(tmp_path, monkeypatch):
-    pd.DataFrame(ROWS).to_parquet(tmp_path / "test.parquet")
-    load, hub = datasets.load_dataset, {"someone/news": str(tmp_path)}
-    monkeypatch.setattr(datasets, "load_dataset", lambda name, *more, **options: load(hub[name], *more, **options))
+@pytest.mark.parametrize("ending", ["parquet", "csv"])
+def test_a_dataset_on_the_hub_is_streamed(tmp_path, monkeypatch, ending):
+    getattr(pd.DataFrame(ROWS), f"to_{ending}")(tmp_path / f"test.{ending}", index=False)
+    load, hub = datasets.load_dataset_builder, {"someone/news": str(tmp_path)}
+    monkeypatch.setattr(datasets, "load_dataset_builder", lambda name, config: load(hub[name], config))
     assert examples("someone/news", split="test") == EXPECTED
 
 
@@ -291,3 +292,11 @@ def test_ids_that_pandas_keeps_as_a_range_are_read(tmp_path):
         tmp_path / "in.parquet"
     )
     assert [id for id, _, _ in examples(tmp_path / "in.parquet")] == ["5", "6"]
+
+
+@pytest.mark.parametrize("option", ["split", "config", "sheet"])
+def test_a_part_that_the_input_does_not_have_is_refused(tmp_path, option):
+    pd.DataFrame(ROWS).to_csv(tmp_path / "news.csv", index=False)
+    for given in (tmp_path / "news.csv", pd.DataFrame(ROWS)):
+        with pytest.raises(SummLensError, match=f"has no {option}s, so --{option} test chooses nothing"):
+            examples(given, **{option: "test"})
