@@ -1,21 +1,23 @@
 """Whether a source has a quantity, and has it with the same sign and unit."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import replace
 from decimal import Decimal
 
+from summlens.pipeline.text.numerals import HAN_NUMBER, read_han
 from summlens.pipeline.text.quantities import Quantity, Reading
 from summlens.pipeline.text.text import Text
-from summlens.pipeline.text.units import PERCENT, Unit
+from summlens.pipeline.text.units import PERCENT, Unit, units_of
 
 _IMPLIED: dict[str, tuple[Reading, ...]] = {
     word: (Decimal(value),)
     for value, words in {
         0: "nil",
         1: "once single",
-        2: "both twice couple pair duo fortnight",
-        3: "trio",
+        2: "both twice couple pair duo fortnight double doubled ii",
+        3: "trio triple tripled iii",
         10: "decade",
         25: "quarter",
         50: "half",
@@ -23,6 +25,20 @@ _IMPLIED: dict[str, tuple[Reading, ...]] = {
     }.items()
     for word in words.split()
 } | {"noon": ("12:00",), "midday": ("12:00",), "midnight": ("0:00",)}
+_IMPLIED |= {
+    word: (Decimal(tens), Decimal(1900 + tens))
+    for tens, word in zip(
+        range(20, 100, 10), "twenties thirties forties fifties sixties seventies eighties nineties".split(), strict=True
+    )
+}
+_COUNTING = {  # from two
+    "de": "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf",
+    "es": "dos tres cuatro cinco seis siete ocho nueve diez once doce",
+    "fr": "deux trois quatre cinq six sept huit neuf dix onze douze",
+    "it": "due tre quattro cinque sei sette otto nove dieci undici dodici",
+    "pt": "dois três quatro cinco seis sete oito nove dez onze doze",
+}
+_UNCOUNTED = re.compile(r"\b(half )?an?(?= (?:hour|day|week|month|year|decade|mile)\b( and a half)?)")
 _ROUNDING = (0.97, 1.03)  # of a value that was converted from another unit
 
 
@@ -33,6 +49,13 @@ class Amounts:
         self._stated: dict[Reading, set[Quantity]] = defaultdict(set)
         self._implied = {value for word in _IMPLIED.keys() & source.lower for value in _IMPLIED[word]}
         sizes: dict[Unit, list[float]] = defaultdict(list)
+        if source.language != "en":
+            counting = enumerate(_COUNTING.get(source.language, "").split(), 2)
+            self._implied |= {Decimal(value) for value, word in counting if word in source.lower}
+            self._implied.update(map(read_han, HAN_NUMBER.findall(source.prose)))
+        for one in _UNCOUNTED.finditer(source.prose):  # "half an hour"
+            for unit in units_of(source.prose, one.start(), one.end())[0]:
+                sizes[unit].append((0.5 if one[1] else 1.5 if one[2] else 1) * (unit.size or 0))
         for quantity in source.quantities:
             self._implied |= quantity.implies
             for reading in quantity.readings:
@@ -63,9 +86,8 @@ class Amounts:
         is_rounded = quantity.leeway and any(
             _has_near(self._values, value, quantity.leeway, but=value) for value in _values(quantity)
         )
-        return all(_units_clash(quantity, other) for other in same) and not (
-            is_rounded or self._has_converted(quantity)
-        )
+        is_converted = self._has_converted(quantity) or any(value in self._stated for value in quantity.implies)
+        return all(_units_clash(quantity, other) for other in same) and not (is_rounded or is_converted)
 
     def _has_converted(self, quantity: Quantity) -> bool:
         return any(

@@ -11,7 +11,13 @@ from summlens.pipeline.text.text import Bools, Text, plain_spelling
 from summlens.pipeline.text.units import is_unit
 
 _PEOPLE_ENDINGS = ("n", "ns", "i", "an", "ans", "ian", "ians", "ese", "a", "y", "e")
-_SAME_PLACE = ({"us", "usa", "america", "american", "americans"}, {"uk", "britain", "british"})
+_SAME_PLACE = [
+    set(names.split("/"))
+    for names in """us/usa/america/american/americans uk/britain/british france/french netherlands/holland/dutch
+    spain/spanish wales/welsh england/english scotland/scottish/scots ireland/irish denmark/danish sweden/swedish
+    finland/finnish poland/polish turkey/turkish greece/greek switzerland/swiss norway/norwegian portugal/portuguese
+    belgium/belgian mexico/mexican thailand/thai afghanistan/afghan philippines/filipino lebanon/lebanese""".split()
+]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Which headings and labels of a summary only sort it ("Next Steps"), and which say something ("Mayor Resigns")."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 
 from summlens.pipeline.text.markup import Span, blank_spans
+from summlens.pipeline.text.names import is_uncommon
 from summlens.pipeline.text.vocabulary import EVENTS, FUNCTION_WORDS, SECTION_WORDS, follows_subject, is_verb, words_of
 
-_ITEM = r"^[ \t]*(?:(?:[-*+–•]|\d{1,2}[.)])[ \t]+)?(?:[^\w\s*#\"“(]{1,3}[ \t]+)?"
+_ITEM = r"^[ \t]*(?:(?:[-*+–•]|(?:\d{1,2}|[IVX]{1,4})[.)])[ \t]+)?(?:[^\w\s*#\"“(]{1,3}[ \t]+)?"
 _HEADING = re.compile(
     rf"^[ \t]*#{{1,6}}[ \t][^\n]+|^[^\n]{{1,100}}(?=\n(?:===+|---+)\r?$)"
     rf"|(?P<bold>{_ITEM}(\*\*|__)[^\n*]{{1,120}}(?<![.!])\2[ \t]*:?[ \t\r]*$)"
@@ -15,12 +17,15 @@ _HEADING = re.compile(
     re.MULTILINE,
 )
 _NUMBERING = re.compile(
-    r"^\W*\d{1,2}[.)]|\b(?:step|part|point|method|option|section|passage|phase|top) \d+|\(\d+\)", re.I
+    r"^\W*(?:\d{1,2}|[IVX]{1,4})[.)]|\b(?:step|part|point|method|option|section|passage|phase|top) \d+|\(\d+\)", re.I
 )
 _LENGTH = re.compile(r"\d+[ -](?:words?|sentences?|bullets?|key|main)", re.IGNORECASE)
-_ASKS = frozenset("who what when where why how which that".split())
+_ASKS = frozenset("who what when where how which that".split())
 _NEEDS_ANTECEDENT = frozenset({"he", "she", "his", "her", "i", "we", "my", "our"})
 AMOUNT_SIGNS = frozenset("$€£%")
+_DENIALS = frozenset({"no", "not", "never", "nobody", "none", "nothing"})
+_FIGURE = re.compile(r"(?<=[$€£])\d+|\b\d{1,9}(?:\.\d+)?(?=%)|(?<![\w/=-])(?:1\d|20)\d\d\b")
+_FILLED_FIELD = re.compile(r"\W*(?:cause|cost|date|decision|location|outcome|result|status|verdict): +\w", re.I)
 _TITLE = 4  # words of its own, from which a heading without a verb tells a story too
 
 
@@ -32,10 +37,10 @@ def blank_headings(text: str) -> str:
         line_end = end if (end := text.find("\n", found.end())) >= 0 else len(text)
         rest = words_of(text[found.end() : line_end][:400], lower=False)
         if found["plain"]:  # "Mina:" is a speaker, and a line without a mark may be a wrapped one
-            words = words_of(found["plain"])
+            words = words_of(found["plain"].rstrip(":0123456789"))
             is_idle = not _own_words(words) and not SECTION_WORDS.isdisjoint(words) and not asserts(found["plain"])
             is_idle &= found[0].endswith(":") or (
-                found[0].istitle() and found[0][0].isalpha() and "  " not in found[0].rstrip()
+                found["plain"].istitle() and found[0][0].isalpha() and "  " not in found[0].rstrip()
             )
         else:
             is_idle = not asserts(found[0]) and not (found["bold"] and _is_item(found[0]))
@@ -51,15 +56,31 @@ def asserts(heading: str) -> bool:
     """Without a tagger: it has a verb after its subject, a number, an event, or the length of a title."""
     words = words_of(_LENGTH.sub("", _NUMBERING.sub("", heading)))
     own = _own_words(words)
+    if len(words) > 1 and words[-1] in ("up", "down") and words[-2].endswith("s"):  # "Costs Up", not "Follow Up"
+        return True
     if not own or heading.rstrip("*: ").endswith("?"):
         return False
-    asked = next((i for i, word in enumerate(words) if word in _ASKS), len(words))
-    if any(follows_subject(before, word) for before, word in pairwise(words[:asked])):
+    if has_verb(words) or _FILLED_FIELD.match(heading) or (len(words) > 1 and words[0] in _DENIALS):
         return True
     if len(own) > 1 and not (EVENTS.isdisjoint(own) and AMOUNT_SIGNS.isdisjoint(heading)):
         return True
     names_itself = ("summary" in words or "overview" in words) and "summary:" not in heading.lower().rstrip("*: ")
     return not names_itself and (len(own) >= _TITLE or any(word[0].isdecimal() for word in own))
+
+
+def has_verb(words: list[str]) -> bool:
+    """After its subject, and not in a question such as "What the Study Found"."""
+    asked = next((i for i, word in enumerate(words) if word in _ASKS), len(words))
+    return any(follows_subject(before, word) for before, word in pairwise(words[:asked]))
+
+
+def brings_news(heading: str, source: Callable[[], str]) -> bool:
+    """Whether it has a name, a year, an amount or an event that the lower-cased source lacks."""
+    words = [word.partition("'")[0] for word in words_of(heading.replace("’", "'"), lower=False)]
+    names = [word.lower() for word in words if word.istitle() and len(word) > 3 and is_uncommon(word.lower())]
+    events = EVENTS.intersection(map(str.lower, words))
+    # Endings differ: "Kenyan" and "Kenya", "Resignation" and "resigned".
+    return any(word[: max(4, len(word) // 2)] not in source() for word in (*names, *events, *_FIGURE.findall(heading)))
 
 
 def _own_words(words: list[str]) -> list[str]:

@@ -11,7 +11,7 @@ _STAND_INS = _BRACKETS | dict.fromkeys(["<n>", "<q>", "</t>", "</s>"], "\n")
 # In the middle of a text, <s> and </s> may be what it is about.
 _DEBRIS = re.compile(
     r"</?t>|<[nq]>|<pad>|-[lr][rsc]b-|\A(?:\s*</?s>)+|</s>(?=\s*(?:<|\Z))|(?<=</s>)\s*<s>"
-    r"|\x1b\[[0-9;]*[a-z]|\x00",  # a terminal's colour codes
+    r"|\x1b\[[0-9;]*[a-z]|[\x00\ufeff]|\u200b(?!\w)",  # a terminal's colour codes, and what has no width
     re.IGNORECASE,
 )
 _LONE_MARK = re.compile(r" [.,](?![\w.])")
@@ -32,20 +32,28 @@ _ENTITY = re.compile(r"&#?\w{2,8};")
 
 _NUMBERS = r"[1-9]\d{0,2}(?:(?:[,;–-] ?|,? (?:and|&) )[1-9]\d{0,2}){0,20}"
 _CITED = (
-    r"(?:passage|source|doc(?:ument)?|ref(?:erence)?|para(?:graph)?|context|chunk|excerpt|snippet|cite|citation)s?"
+    r"(?:passage|source|doc(?:ument)?|ref(?:erence)?|para(?:graph)?|context|chunk|excerpt|snippet|cite|citation|sentence)s?"
     rf"[.:]?[ _#]{{0,2}}{_NUMBERS}"
 )
 _CITATION = re.compile(
     rf"\[\[?\^?{_NUMBERS}\]\]?(?:\((?:http|#)[^\s)]{{1,500}}\))?(?:,(?= ?\[\d))?"
-    r"|\[(?:citation needed|edit|note \d+|[sdp]\d{1,2})\]"
+    r"|\[(?:citation needed|edit|note \d+|[sdp]\d{1,2}|0|cite_(?:start|end)|\d\d?:\d\d:\d\d)\]"
+    rf"|[(\[](?:pp?\. ?|pages? |lines? ){_NUMBERS}[)\]]|\(?\[(?:source|link|ref)\]\(http[^\s)]{{1,500}}\)\)?"
+    r"|\ue200cite[^\ue201\n]{1,200}\ue201|\bcite(?:turn\d+[a-z]+\d+)+|:contentReference\[oaicite:\d+\]\{index=\d+\}"
     rf"|[(\[](?:(?:as|per|see|from|in|also|based|on|according|to|mentioned|stated|sources?):? ){{0,3}}"
     rf"{_CITED}(?:(?:[,;]|,? and| &) {_CITED}){{0,9}}[)\]]"
-    r"|【\d[^】\n]{0,60}】|(?<=[.,;])[⁰¹²³⁴-⁹]+(?!\w)",
+    r"|【\d[^】\n]{0,60}】|(?:(?<=[.,;])|(?<=[a-z]{3}))[⁰¹²³⁴-⁹]+(?!\w)",
     re.IGNORECASE,
 )
-_RAISED_CITATION = re.compile(r"(?<=[.,;]|[a-z])(?<![\d\s][a-z])(?<![\d\s][a-z]{2})<sup>[\d, ]{1,12}</sup>")
+_CITATION_SIGNS = (*"[(【¹²³⁴⁵⁶⁷⁸⁹\ue200", "citeturn")
+_RAISED_CITATION = re.compile(
+    r"(?<=[.,;]|[a-z])(?<![\d\s][a-z])(?<![\d\s][a-z]{2})<sup>[\d, ]{1,12}</sup>"
+    r"|<cite>[\d, ]{1,12}</cite>"
+)
 
-_LIST_MARK = re.compile(r"\n[ \t]*(?:>[ >]*(?=[^\s\d]))?(?:[-*+–—>](?: \[[ x]\])?|\(?(\d{1,2})[.)]|#{1,6})(?=[ \t])")
+_LIST_MARK = re.compile(
+    r"\n[ \t]*(?:>[ >]*(?=[^\s\d]))?(?:[-*+–—>](?: \[[ x]\])?|\(?(\d{1,2})[.)]|\(?[a-h]\)|#{1,6})(?=[ \t])"
+)
 _RULE = re.compile(r"^[ \t]*(?:(?:```|~~~)\w*|(?:[-=_*][ \t]*){3,})\r?$", re.MULTILINE)
 _INLINE_MARK = re.compile(
     r"[•◦▪●‣]|\*\*+|``+|(?<!\S)(?:__|[*_`])(?=[\w(\"“])|(?<=[\w.!?:)\"”])(?:__|[*_`])(?![\w*])"
@@ -76,7 +84,9 @@ def blank_debris(text: str) -> str:
     """What tokenizers and decoders leave behind becomes what it stands for."""
     if " ." in text and _LONE_MARK.search(text):  # only in tokenised text: elsewhere ".gov" is a word
         text = _GLUED_STOP.sub(". ", text)
-    if not (any(map(text.__contains__, "<\x1b\0")) or "b-" in text.lower()):  # most texts are spared the search
+    if not (
+        any(map(text.__contains__, "<\x1b\0\ufeff\u200b")) or "b-" in text.lower()
+    ):  # most texts are spared the search
         return text
     return _DEBRIS.sub(lambda mark: _STAND_INS.get(mark[0].lower(), "").ljust(len(mark[0])), text)
 
@@ -102,7 +112,7 @@ def _stand_in(tag: re.Match[str]) -> str:
 
 
 def blank_citations(text: str) -> str:
-    return blank_matches(_CITATION, text) if any(map(text.__contains__, "[(【¹²³⁴⁵⁶⁷⁸⁹")) else text
+    return blank_matches(_CITATION, text) if any(map(text.__contains__, _CITATION_SIGNS)) else text
 
 
 def blank_markdown(text: str) -> str:

@@ -13,6 +13,7 @@ from summlens.pipeline.text.vocabulary import FUNCTION_WORDS, SECTION_WORDS
 COMMON_STEMS = DATA / "fitted" / "common_stems.txt"
 _CAPITALISES_NOUNS = {"de", "lb"}
 _TITLES = {"mr", "mrs", "ms", "dr", "prof", "sir", "no", "passage", "passages", "fig", "figure", "table"}
+_TITLES |= {"ai", "ceo", "tv"}
 _OFTEN_CAPITALISED = ("north", "south", "east", "west", "furthermore", "meanwhile")  # and so missing from that list
 _COMMON_ENDING = re.compile(
     r"(?:ed|ing|ly|tion|sion|ment|ness|ity|ities|ive|ous|able|ible|ful|less|ship|ism|ology|ical|ional|[ai]tic"
@@ -86,6 +87,16 @@ def _is_caseless(text: Text) -> bool:
 
 
 def _is_uncommon(text: Text, i: int) -> bool:
-    word = text.lower[i]
-    is_rare = text.language == "en" and word.isalpha() and text.stems[i] not in _common_stems()
-    return is_rare and not _COMMON_ENDING.search(word) and word not in _LABEL_WORDS
+    """An ending does not make a common word of "Kelly said" or "Beijing's"."""
+    word, is_cued = text.lower[i], not _AFTER_NAMES.isdisjoint(text.lower[i + 1 : i + 2])
+    is_name = is_cued and word.endswith(("ly", "ed", "ing", "ings")) and text.tokens[i].istitle() and _is_rare(word)
+    return text.language == "en" and (is_name or is_uncommon(word))
+
+
+def is_uncommon(word: str) -> bool:
+    """Whether a lower-cased word is neither common English nor ends like it."""
+    return _is_rare(word) and not _COMMON_ENDING.search(word)
+
+
+def _is_rare(word: str) -> bool:
+    return word.isalpha() and word not in _LABEL_WORDS and stemmer("en")(word) not in _common_stems()

@@ -1,6 +1,7 @@
 """The value of a number, however it is written."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
@@ -16,7 +17,7 @@ _VALUES |= {word: 20 + 10 * i for i, word in enumerate(_TENS.split())}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _SCALES |= {"lakh": 10**5, "lakhs": 10**5, "crore": 10**7, "crores": 10**7}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "mm": 10**6, "mln": 10**6, "cr": 10**7}
-_SHORT_SCALES |= {"b": 10**9, "bn": 10**9, "bln": 10**9, "tn": 10**12, "trn": 10**12}
+_SHORT_SCALES |= {"b": 10**9, "bn": 10**9, "bln": 10**9, "t": 10**12, "tn": 10**12, "trn": 10**12}
 NUMBER_WORDS = frozenset(_VALUES) | frozenset(_SCALES)
 
 _PARTS = {"half": 2, "quarter": 4, "quarters": 4} | {
@@ -24,7 +25,7 @@ _PARTS = {"half": 2, "quarter": 4, "quarters": 4} | {
 }
 _GLYPHS = {"½": "0.5", "¼": "0.25", "¾": "0.75"}
 _DIGITS = (
-    r"\d{1,3}(?:(?:,\d\d){1,6},\d{3}|(?:[,\u00a0\u2009\u202f]\d{3}){1,8})(?!\d)(?:\.\d{1,30})?"
+    r"\d{1,3}(?:(?:,\d\d){1,6},\d{3}|(?:[,\u00a0\u2009\u202f]\d{3}){1,8}|(?: \d{3}){2,8}| 000)(?!\d)(?:\.\d{1,30})?"
     r"|\d{1,30}(?:\.\d{1,30})?(?:[eE][-+]?\d\d?\b)?|(?<![\w.])\.\d{1,30}"
 )
 PIECE = re.compile(rf"[½¼¾]|[^\W\d_½¼¾]+|(?=[\d.])(?:{_DIGITS})")
@@ -43,11 +44,14 @@ _FOREIGN_SCALES = {
     r"mill?i[oó]n\w*|mill[oó]n\w*|milh[ãõ]\w+|miljoen|mio|млн|миллион\w*|百万": 10**6,
     r"mille|mil|tausend|тыс\w*|千|천": 10**3,
     "[万萬만]": 10**4,
+    "लाख": 10**5,
+    "करोड़": 10**7,
     "[億亿억]": 10**8,
     "兆": 10**12,
 }
+HAN_NUMBER = re.compile("[〇零一二两三四五六七八九十百千万萬億亿]{1,20}")
 FOREIGN_NUMBER = re.compile(
-    r"(?P<digits>(?P<grouped>\d{1,3}(?:[.,'٬，\s]\d{3}){1,8})(?!\d)(?P<decimals>[.,٫]\d{1,30})?|\d{1,30}(?:[.,٫．]\d{1,30})?)"
+    r"(?P<han>(?:\d{1,4}[百千万萬億亿]{1,2}){1,4}\d{1,4}[百千万萬]{0,2}(?![\d.,]))|(?P<digits>(?P<grouped>\d{1,3}(?:[.,'٬，\s]\d{3}){1,8})(?!\d)(?P<decimals>[.,٫]\d{1,30})?|\d{1,30}(?:[.,٫．]\d{1,30})?)"
     rf"(?:\s?(?:{'|'.join(f'(?P<e{scale}>{words})' for words, scale in _FOREIGN_SCALES.items())})(?![a-z]))?",
     re.IGNORECASE,
 )
@@ -126,8 +130,23 @@ def read_numeral(text: str, pieces: list[re.Match[str]], *, is_money: bool) -> N
     return Numeral(end, {*values, total + group}, scale)
 
 
+def read_han(written: str) -> Decimal:
+    """Chinese and Japanese numerals, with digits or without: 三十五, 3万5000."""
+    total = group = digits = 0
+    for value in (int(unicodedata.numeric(sign)) for sign in written.replace("两", "二")):
+        if value < 10:
+            digits = 10 * digits + value
+        elif value < 10**4:
+            group, digits = group + (digits or 1) * value, 0
+        else:
+            total, group, digits = total + (group + digits or 1) * value, 0, 0
+    return Decimal(total + group + digits)
+
+
 def read_foreign(found: re.Match[str]) -> Numeral:
     """Separators differ by country, so "12.500" has two values."""
+    if found["han"]:
+        return Numeral(found.end(), {read_han(found[0])})
     scale = int(found.lastgroup[1:]) if found.lastgroup and found.lastgroup[0] == "e" else 1
     values = set()
     if found["grouped"]:

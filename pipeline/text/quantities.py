@@ -1,7 +1,7 @@
 """Numbers, dates and times, each with its value, sign and unit: "3 million euros" and "€3m" agree."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
@@ -20,9 +20,10 @@ _DATES |= {"tue": "tuesday", "tues": "tuesday", "thu": "thursday", "thurs": "thu
 _ALSO_WORDS = {"may", "march", "mar", "jan"}
 _OPENING_WORDS = NUMBER_WORDS | numerals.FRACTION_WORDS | frozenset(_DATES)
 
-_NUMERIC_DATE = re.compile(r"(\d{4})([-/])(\d\d?)\2(\d\d?)(?!\d)|(\d\d?)([/.-])(\d\d?)\6(\d{4})(?!\d)")
+_NUMERIC_DATE = re.compile(r"(\d{4})([-/])(\d\d?)\2(\d\d?)(?!\d)|(\d\d?)([/.-])(\d\d?)\6(\d{4}|(?<=/)\d\d)(?!\d)")
 _CLOCK = re.compile(
-    r"(2[0-4]|[01]?\d)(?::([0-5]\d)(?::[0-5]\d)?|\.([0-5]\d)(?= ?[ap]\.?m\b))?(?!\d)(?:\s?([ap])\.? ?m\b)?",
+    r"(2[0-4]|[01]?\d)(?::([0-5]\d)(?::[0-5]\d)?|\.([0-5]\d)(?= ?(?:[ap]\.?m|gmt|bst|cet"
+    r"|utc)\b))?(?!\d)(?:\s?([ap])\.? ?m\b)?",
     re.IGNORECASE,
 )
 _HEDGES = {  # the share of the stated number between which the true one may lie
@@ -30,12 +31,24 @@ _HEDGES = {  # the share of the stated number between which the true one may lie
     re.compile(r"\b(?:almost|nearly|under|less than|fewer than|up to)\W{1,4}(?:an? )?$"): (0.9, 1.0),
     re.compile(r"\b(?:over|more than|at least)\W{1,4}(?:an? )?$"): (1.0, 1.1),
 }
+_OTHER_SCALES: dict[str, Callable[[Decimal], Decimal]] = {
+    "°C": lambda value: (value * 9 / 5 + 32).to_integral_value(),
+    "°F": lambda value: ((value - 32) * 5 / 9).to_integral_value(),
+    "cent": lambda value: value / 100,
+    "penny": lambda value: value / 100,
+}
 _YEAR = re.compile(r"(?:1\d|20)\d\d")
 _DATE_LEAD = re.compile(r"(?:\b(?:in|since|until|last|next|early|late|from|of)|\d(?:st|nd|rd|th)?) $", re.IGNORECASE)
 _PRONOUN_LEAD = re.compile(r"\b(?:no|the|this|that|any|each|which|every|loved|new)[ -]$", re.IGNORECASE)
 _RANGE = re.compile(r"\s?[-–—]\s?[$€£]?|[ -](?:to|and|or)[ -][$€£]?")
+_RATIO = re.compile(r"/|[ -](?:in|out of)(?: every)?[ -]")
+_SHORT_YEAR = re.compile(r"(?:(?<=FY)|(?<=FY )|(?<=\s['’]))\d\d(?!\d)|(?<=the )\d0(?=s\b)")
+_NO_AMOUNT = re.compile(
+    r"(?:(?<![^\n])|(?<=[.:] )|(?<=  ))(?:First|Second|Third),"
+    r"|(?<=\b[Tt]he )two(?= \w+ed\b| (?:are|were|will|have)\b)"
+)
 _MINUS = re.compile(
-    r"(?:(?:(?<=[^\d\s%]\s)|(?<=[(=:$€£]))[-−–]|^[-−]|(?<=\s)−|(?<![^\W\d] or )\bminus |\bnegative )[$€£]?$"
+    r"(?:(?:(?<=[^\d\s%][^\S\n])|(?<=[(=:$€£]))[-−–]|^[-−]|(?<=\s)−|(?<![^\W\d] or )\bminus |\bnegative )[$€£]?$"
 )
 _FALLS = re.compile(
     r"\b(?:f[ae]ll|drop|declin|decreas|down|los[est]|lower|less|fewer|shr[aiu]nk|contract|reduc|cut|sl[iu]|s[aiu]nk|dip"
@@ -74,7 +87,7 @@ def find_quantities(text: str, language: str) -> list[Quantity]:
         elif numeral := _numeral(text, pieces[i : i + 14]):
             found.append(_measure(text, start, numeral))
             if len(found) > 1:
-                found[-2:] = _as_range(text, found[-2], found[-1], numeral.scale)
+                found[-2:] = _as_ratio(text, *_as_range(text, found[-2], found[-1], numeral.scale))
     return found
 
 
@@ -100,7 +113,12 @@ def _numeric_date(text: str, start: int) -> Iterator[Quantity]:
         if month and group == 3:
             yield Quantity(*date.span(group), "date", frozenset(month), frozenset({Decimal(value)}))
         else:
-            yield Quantity(*date.span(group), "number", frozenset({Decimal(value), *month}))
+            years = _full_years(value) if group == 8 and value < 100 else ()
+            yield Quantity(*date.span(group), "number", frozenset({Decimal(value), *month, *years}))
+
+
+def _full_years(short: int) -> frozenset[Reading]:
+    return frozenset({Decimal(1900 + short), Decimal(2000 + short)})
 
 
 def _clock(text: str, start: int) -> Iterator[Quantity]:
@@ -123,7 +141,12 @@ def _numeral(text: str, pieces: list[re.Match[str]]) -> Numeral | None:
     is_pronoun = word == "one" and (
         _PRONOUN_LEAD.search(_before(text, start)) or text.startswith((" of ", " another"), end)
     )
-    if is_pronoun or word in ("half", "quarter") or (word == "zero" and text.endswith("below ", 0, start)):
+    if (
+        is_pronoun
+        or _NO_AMOUNT.match(text, start)
+        or word in ("half", "quarter")
+        or (word == "zero" and text.endswith("below ", 0, start))
+    ):
         return None
     return numerals.read_numeral(text, pieces, is_money=_before(text, start).rstrip().endswith(tuple("$£€¥₹")))
 
@@ -136,16 +159,33 @@ def _measure(text: str, start: int, numeral: Numeral) -> Quantity:
         return Quantity(start, end, "number", readings)
     if not units and _YEAR.fullmatch(text, start, end):
         return Quantity(start, end, "number", readings)
-    leeway = next((shares for hedge, shares in _HEDGES.items() if hedge.search(before)), None)
+    if not units and _SHORT_YEAR.match(text, start):
+        return Quantity(start, end, "number", readings | _full_years(int(text[start : start + 2])))
+    leeway = next((shares for hedge, shares in _HEDGES.items() if hedge.search(before)), _rounding(numeral))
     if numeral.is_share:
         return Quantity(start, end, "number", readings, leeway=leeway or (0.96, 1.04))
     is_negative: bool | None = True
     if not _MINUS.search(before):
         around = _before(text, start, 60) + " " + text[end : end + 40]
-        is_negative = None if _FALLS.search(around.lower()) else False
+        is_negative = None if _FALLS.search(around.lower()) or before.endswith("\n-") else False
     noun = _COUNTED.match(text, unit_end) if not units or PERCENT in units else None
     counted = noun[1] if noun and noun[1] not in FUNCTION_WORDS else None
-    return Quantity(start, end, "number", readings, frozenset(), leeway, units, is_negative, counted)
+    implies = frozenset[Reading](
+        abs(convert(-value if is_negative else value))
+        for unit in units
+        if (convert := _OTHER_SCALES.get(unit.name))
+        for value in numeral.values
+    )
+    return Quantity(start, end, "number", readings, implies, leeway, units, is_negative, counted)
+
+
+def _rounding(numeral: Numeral) -> tuple[float, float] | None:
+    """ "1.2 million" stands for 1,234,567. "1 million" is too coarse to stand for 1,400,000 without a hedge."""
+    _, digits, _ = (max(numeral.values) / numeral.scale).as_tuple()
+    if numeral.scale < 10**6 or len(digits) < 2 or not any(digits):
+        return None
+    half = 0.499 / int("".join(map(str, digits)))
+    return 1 - half, 1 + half
 
 
 def _as_range(text: str, low: Quantity, high: Quantity, scale: int) -> tuple[Quantity, Quantity]:
@@ -164,6 +204,19 @@ def _as_range(text: str, low: Quantity, high: Quantity, scale: int) -> tuple[Qua
         replace(low, readings=low.readings | scaled, units=low.units or high.units),
         replace(high, units=high.units or low.units, is_negative=None) if is_dashed else high,
     )
+
+
+def _as_ratio(text: str, part: Quantity, whole: Quantity) -> tuple[Quantity, Quantity]:
+    """ "One in five" and "1/5" answer to 20%."""
+    if not _RATIO.fullmatch(text, part.end, whole.start):
+        return part, whole
+    shares = {
+        (100 * a / b).to_integral_value()
+        for a in part.readings
+        for b in whole.readings
+        if isinstance(a, Decimal) and isinstance(b, Decimal) and a < b <= 100
+    }
+    return replace(part, implies=part.implies | shares), replace(whole, implies=whole.implies | shares)
 
 
 def _foreign(text: str, found: re.Match[str]) -> Quantity:

@@ -33,13 +33,14 @@ _SPELLINGS = {  # the first that matches counts
     r"kgs?|kilo(?:gram(?:me)?)?s?": [Unit("mass", "kg", 1000)],
     r"mg|milligram(?:me)?s?": [Unit("mass", "mg", 0.001)],
     r"mcg|[µμ]g|microgram(?:me)?s?": [Unit("mass", "µg", 1e-6)],
-    r"g|gram(?:me)?s?": [Unit("mass", "g", 1)],
+    r"(?-i:g)|gram(?:me)?s?": [Unit("mass", "g", 1)],
     r"(?:metric )?ton(?:ne)?s?": [Unit("mass", "ton", 1e6)],
     r"lbs?": [Unit("mass", "lb", 453.6)],
     r"pounds?": [Unit("mass", "lb", 453.6), Unit("money", "pound")],
+    r"stone(?![ -][a-z]+s\b)": [Unit("mass", "stone", 6350)],
     r"oz|ounces?": [Unit("mass", "oz", 28.35)],
     r"ml|millilit(?:er|re)s?": [Unit("volume", "ml", 0.001)],
-    r"lit(?:er|re)s?": [Unit("volume", "litre", 1)],
+    r"l|lit(?:er|re)s?": [Unit("volume", "litre", 1)],
     r"gallons?": [Unit("volume", "gallon", 3.785)],
     r"tsp|teaspoons?": [Unit("volume", "teaspoon", 0.005)],
     r"tbsp|tablespoons?": [Unit("volume", "tablespoon", 0.015)],
@@ -54,30 +55,37 @@ _SPELLINGS = {  # the first that matches counts
     r"(?:[°º] ?|degrees? )(?:c|celsius|centigrade)|celsius|℃|(?-i:C)": [Unit("temperature", "°C")],
     r"(?:[°º] ?|degrees? )(?:f|fahrenheit)|fahrenheit|℉|(?-i:F)": [Unit("temperature", "°F")],
     **{
-        rf"{letter}{symbol}|{prefix}{word}s?(?![ -]hour)": [Unit(word, prefix + word, 1000**power)]
-        for symbol, word in (("b", "byte"), ("w", "watt"))
+        rf"{letter}{symbol}|{prefix}{word}s?": [Unit(word, prefix + word, 1000**power)]
+        for symbol, word in (("b", "byte"), ("bps", "bit"), ("wh", "watt[ -]hour"), ("w", "watt"), ("hz", "hertz"))
         for power, (letter, prefix) in enumerate(zip("kmgt", ("kilo", "mega", "giga", "tera"), strict=True))
     },
-    r"(?:percentage|percent|%)[ -]?points?|pp|ppts?|prozentpunkten?|points? de pourcentage": [Unit("share", "point")],
-    r"basis points?|bps": [Unit("share", "basis point")],
+    r"(?:percentage|percent|%)[ -]?points?|pp|ppts?|prozentpunkten?|points? de pourcentage": [
+        Unit("share", "point", 1)
+    ],
+    r"basis points?|bps": [Unit("share", "basis point", 0.01)],
     r"[%％]|per ?cent|pct|pc|pour ?cent|prozent|por ciento": [PERCENT],
-    r"\$|(?:(?:us|u\.s\.|australian|canadian) )?dollars?|usd|aud|cad|nzd|ドル": [Unit("money", "dollar")],
-    r"€|euros?|eur|ユーロ": [Unit("money", "euro")],
+    r"\$|(?:(?:us|u\.s\.|australian|canadian) )?dollars?|usd|aud|cad|nzd|ドル|美元|d[óo]lares|доллар\w*": [
+        Unit("money", "dollar")
+    ],
+    r"€|euros?|eur|ユーロ|欧元|евро": [Unit("money", "euro")],
     r"£|gbp|sterling": [Unit("money", "pound")],
     r"¥": [Unit("money", "yen"), Unit("money", "yuan")],
     r"yen|jpy|円": [Unit("money", "yen")],
     r"yuan|renminbi|rmb|cny": [Unit("money", "yuan")],
     r"₹|rupees?|rs\.?|inr": [Unit("money", "rupee")],
     r"(?:swiss )?francs?|chf": [Unit("money", "franc")],
-    r"₽|ro?ubles?": [Unit("money", "rouble")],
+    r"₽|ro?ubles?|руб\w*": [Unit("money", "rouble")],
     r"pesos?": [Unit("money", "peso")],
+    r"₩|krw|(?<=on )won|(?:south )?korean won": [Unit("money", "won")],
+    r"kron(?:a|or|er?)|sek|nok|dkk": [Unit("money", "krone")],
     r"cents?": [Unit("money", "cent")],
+    r"pence|(?<=\d)p(?!\.m)": [Unit("money", "penny")],
 }
 _UNITS = [frozenset(units) for units in _SPELLINGS.values()]
 _ANY = "|".join(f"({spelling})" for spelling in _SPELLINGS)
 _AFTER = re.compile(rf"(?:\s{{0,3}}|-| - | d['’e] ?)(?:{_ANY})(?![a-zà-ÿ\d'’])", re.IGNORECASE)
-_BEFORE = re.compile(r"(?:[$€£¥₹₽]|\b(?:usd|aud|cad|nzd|eur|gbp|jpy|rmb|cny|inr|chf|rs\.?))(?= {0,3}[-−]?$)", re.I)
-_SPACED_METRE = re.compile(r" m(?![\w/²])")
+_BEFORE = re.compile(r"(?:[$€£¥₹₽₩]|\b(?:usd|aud|cad|nzd|eur|gbp|jpy|rmb|cny|inr|chf|rs\.?))(?= {0,3}[-−]?$)", re.I)
+_SHORT_METRE = re.compile(r" m(?![\w/²])|(?<=\dm)(?= (?:high|tall|long|wide|deep|away|above|below)\b)")
 
 
 def is_unit(word: str) -> bool:
@@ -93,6 +101,6 @@ def units_of(text: str, start: int, end: int) -> tuple[frozenset[Unit], int]:
             return _UNITS[(named.lastindex or 0) - 1], end
     if named := _AFTER.match(text, end):
         return _UNITS[(named.lastindex or 0) - 1], named.end()
-    if _SPACED_METRE.match(text, end):
-        return frozenset({Unit("length", "m", 1)}), end + 2
+    if metre := _SHORT_METRE.match(text, end):
+        return frozenset({Unit("length", "m", 1)}), metre.end()
     return frozenset(), end

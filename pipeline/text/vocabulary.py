@@ -24,22 +24,22 @@ FUNCTION_WORDS = _listed(
 SECTION_WORDS = _with_plurals(
     """abstract account action additional advantage aftermath agenda aim analysis answer approach argument article
     aspect assessment background basic benefit big bottom brief broader budget bullet call case cause caveat challenge
-    change comment concern concise conclusion condition consequence consideration content context conversation core
-    cost criticism current date deadline decision description detail development difference discussion document dr
-    duration effect element essential event evidence example executive explanation fact factor feature final financial
-    finding follow following funding future gist general glance goal happened headline highlight historical history idea
-    impact implication important incident include included including information insight instruction introduction issue
-    item key latest legal limitation line location main major matter meeting method methodology motivation news next
-    notable note objective official ongoing open option outcome outlook overall overview paragraph part participant
-    passage perspective picture piece plan point potential previous primary problem process progress project proposal
-    public purpose question quick reaction reason recap recent recommendation related relevant report request resolution
-    response result review risk schedule scope section sentence short significance similarity situation solution
-    source statement status step story subject summary synopsis takeaway task text theme time timeframe timeline timing
-    tip title tl tldr topic update version view word"""
+    change comment concern concise conclusion condition consequence consideration content context conversation core cost
+    criticism current date deadline decision description detail development difference discussion document dr duration
+    effect element essential event evidence example executive explanation fact factor feature final financial finding
+    follow following funding future gist general glance goal happened headline highlight historical history idea impact
+    implication important incident include included including information insight instruction introduction issue item
+    key latest legal lesson limitation line location main major matter meeting method methodology motivation news next
+    notable note objective official ongoing open option outcome outlook output overall overview paragraph part
+    participant passage perspective picture piece plan point potential previous primary problem process progress project
+    proposal public purpose question quick reaction reason recap recent recommendation reference related relevant report
+    request resolution response result review risk schedule scope section sentence short significance similarity
+    situation solution source statement status step story subject summary synopsis takeaway task text theme time
+    timeframe timeline timing tip title tl tldr topic update version view word"""
 )
 EVENTS = _with_plurals(
     """acquittal arrest assassination bankruptcy bribery collapse conviction corruption crash dead deadly death
-    explosion fatal fraud guilty layoff murder resignation scandal"""
+    explosion fatal fraud guilty lawsuit layoff murder resignation scandal stolen theft"""
 )
 _AUXILIARIES = _listed("is are was were has have had will would can could may might must should does did cannot won't")
 _IRREGULAR = _listed(
@@ -61,8 +61,14 @@ _VERBS = _listed(
 )
 _VERBS_WITH_S = _listed(
     """axes backs bans beats blames blocks boosts breaks cuts delays doubles drops ends faces fires halts hits jumps
-    launches leads leaves passes picks scraps sets signs slams sparks starts stops strikes surges triples votes"""
+    launches leads leaves passes picks scraps sets signs slams slashes sparks starts stops strikes surges triples
+    votes"""
 )
+_OF_TOPICS = _listed(
+    "addressed affected covered discussed identified involved learned mentioned needed offered provided required used"
+)
+# After a word such as "Issues" or "Steps", these only narrow it.
+_NARROWING = _listed("agreed faced made raised reached taken")
 _NOT_PAST = _listed("united hundred speed indeed limited detailed advanced unresolved red bed seed feed need")
 
 
@@ -86,5 +92,7 @@ def follows_subject(before: str, word: str) -> bool:
     if before == "to":  # a headline's future
         return word in _VERBS
     if before in ("the", "a", "an", "of", "and") or word in SECTION_WORDS or not is_verb(word):
+        return False
+    if word in _OF_TOPICS or (word in _NARROWING and before in SECTION_WORDS):
         return False
     return word not in _VERBS or before.endswith("s") or before in ("police", "people", "staff")
