@@ -11,7 +11,7 @@ import torch
 
 from benchmarks.browser import serving
 from summlens import SummLensError
-from summlens.pipeline.models.checkpoint import find_checkpoint
+from summlens.pipeline.models.hub import find_checkpoint
 from summlens.pipeline.presets import ENCODER
 from tests.stores import pair, write_jsonl
 

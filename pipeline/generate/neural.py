@@ -7,8 +7,8 @@ import numpy as np
 
 from summlens.pipeline.align.links import LINK, Records, records
 from summlens.pipeline.generate.summariser import Request, Style, Written
-from summlens.pipeline.models.checkpoint import find_checkpoint
 from summlens.pipeline.models.generator import Decoding, Generator, Output
+from summlens.pipeline.models.hub import find_checkpoint
 from summlens.pipeline.text.analyser import Analyser
 from summlens.pipeline.text.text import has_word
 
@@ -24,7 +24,7 @@ class Neural:
     def __init__(self, name: str, analyse: Analyser, way_out: str) -> None:
         checkpoint = find_checkpoint(name, way_out)
         self._generator, self._analyse = Generator(checkpoint), analyse
-        self.key = f"{checkpoint.fingerprint}-{checkpoint.config_fingerprint}-{analyse.language}"
+        self.key = f"{checkpoint.fingerprint}-{analyse.language}"
 
     def load(self) -> None:
         _ = self._generator.model

@@ -1,4 +1,4 @@
-"""Padded batches for torch."""
+"""Padded batches."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager

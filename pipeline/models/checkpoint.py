@@ -1,4 +1,4 @@
-"""Finding a model's files, and knowing them again."""
+"""A model's files, and how they are known again."""
 
 import hashlib
 import json
@@ -9,18 +9,16 @@ from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
 
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from safetensors import SafetensorError
 from tokenizers import Tokenizer, normalizers
 from tokenizers.models import Unigram
 
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.files import cache_folder, writing_cache, written_whole
+from summlens.pipeline.errors import SummLensError, first_line
+from summlens.pipeline.models.cache import kept
 
 MAX_TOKENS = 512
-_SIDE_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
-_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+SIDE_FILES = ("*.json", "*.txt", "*.model", "*.jinja")
+WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
 
 @dataclass(frozen=True)
@@ -28,14 +26,32 @@ class Checkpoint:
     name: str
     folder: Path
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """Of the weights, so that a copy in a folder is known for the same model."""
-        return _digest(_weights_in(self.folder))
+    @property
+    def is_whole(self) -> bool:
+        """Given no vocabulary, transformers makes an empty one, and every word would be unknown."""
+        return bool(self._weights and self._vocabulary) and (self.folder / "config.json").exists()
 
     @cached_property
-    def config_fingerprint(self) -> str:
-        return _digest(sorted([*self.folder.glob("*config.json"), *self.folder.glob("*.jinja")]))[:6]
+    def digests(self) -> dict[Path, str]:
+        """The SHA-256 of each file that bears on what the model does."""
+        settings = self._files("config.json", "tokenizer_config.json", "generation_config.json", "*.jinja")
+        return {path: _sha256(path) for path in [*self._weights, *self._vocabulary, *settings]}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the weights, the settings and the vocabulary: a copy in a folder is known for the same model."""
+        return hashlib.sha256("".join(self.digests.values()).encode()).hexdigest()[:12]
+
+    @property
+    def _weights(self) -> list[Path]:
+        return self._files(WEIGHTS[0]) or self._files(WEIGHTS[1])
+
+    @property
+    def _vocabulary(self) -> list[Path]:
+        return self._files("tokenizer.json") or self._files("vocab.*", "merges.txt", "*.model")
+
+    def _files(self, *patterns: str) -> list[Path]:
+        return [path for pattern in patterns for path in sorted(self.folder.glob(pattern)) if path.exists()]
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -54,12 +70,14 @@ class Checkpoint:
 
         It is kept ready made, because transformers takes seconds to import.
         """
-        files = sorted(path for pattern in _SIDE_FILES for path in self.folder.glob(pattern))
-        path = cache_folder() / f"tokenizer-{_digest(files, str(options), version('transformers'))}.json"
-        if not path.exists():
-            with writing_cache(), written_whole(path) as draft:
-                self.load_tokenizer(**options).backend_tokenizer.save(str(draft), pretty=False)
-        tokenizer = Tokenizer.from_file(str(path))
+        name = "-".join(
+            ["tokenizer", self.fingerprint, version("transformers"), *(f"{k}={v}" for k, v in options.items())]
+        )
+
+        def save(folder: Path) -> None:
+            self.load_tokenizer(**options).backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+
+        tokenizer = Tokenizer.from_file(str(kept(name, save) / "tokenizer.json"))
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True
@@ -91,53 +109,9 @@ class Checkpoint:
         try:
             return getattr(transformers, kind).from_pretrained(self.folder, trust_remote_code=False, **options)
         except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
-            raise SummLensError(f"The model {self.name} cannot be loaded: {_first_line(error)}") from error
+            raise SummLensError(f"The model {self.name} cannot be loaded: {first_line(error)}") from error
 
 
-def find_checkpoint(name: str, way_out: str = "score without a model: --preset lexical") -> Checkpoint:
-    """A folder, else the local copy of a hub model, else a download."""
-    if Path(name).is_dir():
-        if not _is_whole(Path(name)):
-            raise SummLensError(f"The model folder {name} needs weights, a config.json and a tokenizer's files.")
-        return Checkpoint(name, Path(name))
-    if Path(name).is_absolute():
-        raise SummLensError(f"There is no model folder {name}.")
-    problem = "it lacks weights or a tokenizer for transformers"
-    for local_only in (True, False):
-        for weights in _WEIGHTS:
-            try:
-                wanted = [*_SIDE_FILES, weights]
-                folder = Path(snapshot_download(name, allow_patterns=wanted, local_files_only=local_only))
-            except (OSError, HfHubHTTPError, HFValidationError) as error:
-                if local_only:
-                    continue
-                problem = _first_line(error)
-                break
-            if _is_whole(folder):
-                return Checkpoint(name, folder)
-    raise SummLensError(
-        f"The model {name} is not a folder, and could not be fetched from the Hugging Face hub: {problem}\n"
-        f"Check the name and the connection, or {way_out}"
-    )
-
-
-def _is_whole(folder: Path) -> bool:
-    """Given no vocabulary, transformers makes an empty one, and every word would be unknown."""
-    has_vocabulary = any(any(folder.glob(name)) for name in ("tokenizer.json", "vocab.*", "*.model"))
-    return bool(_weights_in(folder)) and has_vocabulary and (folder / "config.json").exists()
-
-
-def _weights_in(folder: Path) -> list[Path]:
-    return sorted(folder.glob(_WEIGHTS[0])) or sorted(folder.glob(_WEIGHTS[1]))
-
-
-def _digest(paths: list[Path], *more: str) -> str:
-    digest = hashlib.sha256("".join(more).encode())
-    for path in paths:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:12]
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,36 +1,31 @@
-"""From a torch module to an ONNX model for the CPU. It is done once, and kept."""
+"""From a torch module to an ONNX model for the CPU."""
 
 import io
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import onnx
 import torch
 
-from summlens.pipeline.models.deberta import streamline
 from summlens.pipeline.models.quantise import quantise
 
-
-class _Unpadded(torch.nn.Module):
-    def __init__(self, network: torch.nn.Module) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, ids: torch.Tensor, types: torch.Tensor) -> object:
-        return self.network(ids, None, types)
+_MAX_BYTES = 2**31 - 2**24  # a protobuf message ends at 2 GiB
 
 
-def convert(network: torch.nn.Module, example: dict[str, torch.Tensor], path: Path, *, exact: bool) -> None:
-    """The model takes only sequences of one length."""
+def convert(network: torch.nn.Module, example: Sequence[torch.Tensor], path: Path, *, exact: bool) -> None:
+    """The inputs are named by their places. A trace keeps only the branches that `example` takes, so check it."""
+    if sum(tensor.nbytes for tensor in network.state_dict().values()) > _MAX_BYTES:
+        raise ValueError("the model is too large for ONNX")
+    axes = {f"input{i}": {axis: f"size{i}_{axis}" for axis in range(own.ndim)} for i, own in enumerate(example)}
     exported = io.BytesIO()
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        streamline(network)
         torch.onnx.export(
-            _Unpadded(network).eval(),
-            tuple(example.values()),
+            network,
+            tuple(example),
             exported,  # type: ignore[arg-type]
-            input_names=list(example),
-            dynamic_axes={name: {0: "batch", 1: "tokens"} for name in example},
+            input_names=list(axes),
+            dynamic_axes=axes,
             opset_version=17,
             dynamo=False,
         )

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.models.checkpoint import Checkpoint
-from summlens.pipeline.models.runtime import Runtime, Tokens
+from summlens.pipeline.models.runtime import Runtime, Tokens, probe_text
 
 Vectors = NDArray[np.float32]
 
@@ -35,7 +35,7 @@ class _Network(torch.nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, ids: Tensor, mask: Tensor | None, _types: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, ids: Tensor, _types: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
         return self.model(input_ids=ids, attention_mask=mask)[0], self.model.get_input_embeddings()(ids)
 
 
@@ -55,8 +55,10 @@ class Encoder:
         self._pieces = lru_cache(200_000)(self._split)
         depth = {"num_hidden_layers": layers} if layers else {}
         self.runtime = Runtime(
+            checkpoint.name,
             lambda: _Network(checkpoint.model("AutoModel", attn_implementation="eager", **depth)),
-            f"encoder-{checkpoint.fingerprint}-{checkpoint.config_fingerprint}-{layers or 'all'}",
+            lambda share: self._marked(self._split(probe_text(1))[: int(share * self._room)]),
+            f"encoder-{checkpoint.fingerprint}-{layers or 'all'}",
             exact=exact,
         )
 
@@ -84,11 +86,14 @@ class Encoder:
         ids: list[int] = self._tokenizer.encode(word, add_special_tokens=False).ids
         return ids or self._split("?")  # tokenizers drop control characters, yet every word needs a vector
 
+    def _marked(self, window: list[int]) -> Tokens:
+        ids = [*self._opening, *window, *self._closing]
+        return Tokens(ids, [0] * len(ids))
+
     def _encode(self, sequences: list[list[int]]) -> list[tuple[Vectors, Vectors, Vectors]]:
         """Contextual, static and marker rows for each sequence. One longer than the model's window takes several."""
         windows = [[ids[at : at + self._room] for at in range(0, len(ids), self._room)] for ids in sequences]
-        marked = [[*self._opening, *window, *self._closing] for window in chain.from_iterable(windows)]
-        outputs = iter(self.runtime([Tokens(ids, [0] * len(ids)) for ids in marked]))
+        outputs = iter(self.runtime(list(map(self._marked, chain.from_iterable(windows)))))
         first = len(self._opening)
         encoded = []
         for own in windows:

@@ -1,9 +1,7 @@
-"""Runs a network on token sequences: ONNX Runtime on a CPU, torch on a GPU."""
+"""Runs a network: in ONNX Runtime on a CPU, and in torch on a GPU or where it does not convert."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +9,19 @@ import onnxruntime
 import torch
 from numpy.typing import NDArray
 
-from summlens.pipeline.files import cache_folder, writing_cache
+from summlens.pipeline.errors import first_line
 from summlens.pipeline.models import gpu
 from summlens.pipeline.models.batching import Batcher
+from summlens.pipeline.models.cache import kept
 
+Inputs = Sequence[NDArray[np.int64]]
 Outputs = list[NDArray[np.float32]]
 Build = Callable[[], torch.nn.Module]
+Probe = Callable[[float], "Tokens"]
 
-_CONVERSION_VERSION = 2
+_CONVERSION_VERSION = 3
 _CPU_BATCH_TOKENS = 512  # a CPU gains nothing from more
+_TOLERANCE = {"fp32": 1e-3, "int8": 0.35}  # of an output's norm
 
 
 class Tokens(NamedTuple):
@@ -28,82 +30,106 @@ class Tokens(NamedTuple):
 
 
 class Runtime:
-    """`build` makes a module from ids, mask and types to two outputs, each with a row for every sequence.
+    """`build` makes a module from ids, types and perhaps a mask to outputs that have a row for each sequence.
+    `probe` makes a sequence with a share of the greatest length.
 
     `exact` keeps fp32. Otherwise a CPU runs int8, and a GPU half precision. Safe to call from several threads.
     """
 
-    def __init__(self, build: Build, key: str, *, exact: bool = False) -> None:
+    def __init__(self, name: str, build: Build, probe: Probe, key: str, *, exact: bool) -> None:
         found = gpu.find_gpu()
-        self.on_gpu = found is not None
+        self._name, self.on_gpu = name, found is not None
         self.precision = "fp32" if exact else "fp16" if found else "int8"
-        self._run = _on_gpu(build, found, exact) if found else _on_cpu(build, f"{key}-{self.precision}", exact)
+        if found:
+            self._batcher = Batcher(found.batch_tokens, gpu.TURN)
+            self._run = _in_torch(found.take(build(), torch.float32 if exact else torch.float16), found.device)
+            return
+        folder = kept(f"{key}-{self.precision}-v{_CONVERSION_VERSION}", lambda to: self._convert(build(), probe, to))
+        if (folder / "model.onnx").exists():
+            self._run = _in_onnx(folder / "model.onnx")
+        else:
+            self._run, self.precision = _in_torch(build(), "cpu"), "fp32"
 
     def __call__(self, sequences: list[Tokens]) -> list[Outputs]:
         """Outputs for each sequence, in order. Those with a row for each token may end in padding."""
-        return self._run(sequences)
-
-
-def padded(sequences: Sequence[Tokens]) -> NDArray[np.int64]:
-    """Ids, mask and types."""
-    batch = np.zeros((3, len(sequences), max(len(sequence.ids) for sequence in sequences)), np.int64)
-    ids, mask, types = batch
-    for row, sequence in enumerate(sequences):
-        length = len(sequence.ids)
-        ids[row, :length], mask[row, :length], types[row, :length] = sequence.ids, 1, sequence.type_ids
-    return batch
-
-
-def _on_gpu(build: Build, found: gpu.Gpu, exact: bool) -> Callable[[list[Tokens]], list[Outputs]]:
-    network = found.take(build(), torch.float32 if exact else torch.float16)
-    batcher = Batcher(found.batch_tokens, gpu.TURN)
-
-    @torch.inference_mode()
-    def run_batch(batch: list[Tokens]) -> list[Outputs]:
-        outputs = network(*torch.from_numpy(padded(batch)).to(found.device))
-        return list(map(list, zip(*(output.float().cpu().numpy() for output in outputs), strict=True)))
-
-    def run(sequences: list[Tokens]) -> list[Outputs]:
-        batches = batcher.run(run_batch, sequences, [len(sequence.ids) for sequence in sequences])
-        results = {i: outputs for batch in batches for i, outputs in batch.items()}
+        sizes, results = [len(sequence.ids) for sequence in sequences], dict[int, Outputs]()
+        if self.on_gpu:
+            for done in self._batcher.run(self._run_batch, sequences, sizes):
+                results |= done
+        else:
+            for batch in _of_one_length(sizes):
+                results.update(zip(batch, self._run_batch([sequences[i] for i in batch]), strict=True))
         return [results[i] for i in range(len(sequences))]
 
-    return run
+    def _run_batch(self, batch: list[Tokens]) -> list[Outputs]:
+        outputs = self._run(_padded(batch) if self.on_gpu else _padded(batch)[:2])
+        if not all(np.isfinite(output).all() for output in outputs):
+            raise FloatingPointError(f"the model {self._name} gave a value that is not finite, in {self.precision}")
+        return list(map(list, zip(*outputs, strict=True)))
 
-
-def _on_cpu(build: Build, key: str, exact: bool) -> Callable[[list[Tokens]], list[Outputs]]:
-    """Only sequences of one length share a batch: without padding, no result depends on its neighbours."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # callers bring a worker for each core, which scales better than splitting a call
-    options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(_converted(build, key, exact), options, providers=["CPUExecutionProvider"])
-    names = [entry.name for entry in session.get_inputs()]  # the export drops an input that the model ignores
-
-    def run(sequences: list[Tokens]) -> list[Outputs]:
-        by_length: dict[int, list[int]] = {}
-        for i, sequence in enumerate(sequences):
-            by_length.setdefault(len(sequence.ids), []).append(i)
-        results: list[Outputs] = [[] for _ in sequences]
-        for length, members in by_length.items():
-            size = max(1, _CPU_BATCH_TOKENS // length)
-            for batch in (members[first : first + size] for first in range(0, len(members), size)):
-                inputs = {name: np.array([getattr(sequences[i], name) for i in batch], np.int64) for name in names}
-                for i, *outputs in zip(batch, *session.run(None, inputs), strict=True):
-                    results[i] = outputs
-        return results
-
-    return run
-
-
-def _converted(build: Build, key: str, exact: bool) -> Path:
-    path = cache_folder() / f"{key}-v{_CONVERSION_VERSION}" / "model.onnx"
-    if not path.exists():
+    def _convert(self, network: torch.nn.Module, probe: Probe, folder: Path) -> None:
+        """Leaves a model that agrees with torch on the longest and on a short input, or else a note on why not."""
         from summlens.pipeline.models.convert import convert
 
-        example = {name: torch.full((2, 9), value) for name, value in zip(Tokens._fields, (5, 0), strict=True)}
-        with writing_cache(), TemporaryDirectory(dir=cache_folder(), prefix=".") as scratch:
-            (draft := Path(scratch) / "draft").mkdir()
-            convert(build(), example, draft / path.name, exact=exact)
-            with suppress(OSError):  # another process was quicker
-                draft.rename(path.parent)
-    return path
+        example, *probes = (_padded([probe(share)] * rows)[:2] for share, rows in ((0.4, 2), (1, 1), (0.03, 3)))
+        expected = list(map(_in_torch(network.eval(), "cpu"), probes))
+        try:
+            convert(
+                network, list(map(torch.from_numpy, example)), folder / "model.onnx", exact=self.precision == "fp32"
+            )
+            for found, right in zip(map(_in_onnx(folder / "model.onnx"), probes), expected, strict=True):
+                errors = [np.linalg.norm(a - b) / (np.linalg.norm(b) + 1e-6) for a, b in zip(found, right, strict=True)]
+                if not np.max(errors) <= _TOLERANCE[self.precision]:
+                    raise ValueError(f"the conversion is off by {np.max(errors):.1%}")
+        except (OSError, MemoryError):  # not the model's fault
+            raise
+        except Exception as error:  # the exporter and ONNX Runtime have no common error type
+            for path in list(folder.iterdir()):
+                path.unlink()
+            (folder / "runs-in-torch.txt").write_text(first_line(error), encoding="utf-8")
+
+
+def probe_text(share: float) -> str:
+    """At a share of 1, it fills any model's window."""
+    words = " ".join(
+        f"In {1900 + 7 * i}, the council sold {i + 2} boats, which nobody had expected." for i in range(50)
+    )
+    return words[: int(share * len(words))]
+
+
+def _of_one_length(sizes: list[int]) -> list[list[int]]:
+    """Batches without padding, in which no result depends on its neighbours."""
+    by_length: dict[int, list[int]] = {}
+    for i, size in enumerate(sizes):
+        by_length.setdefault(size, []).append(i)
+    steps = {length: max(1, _CPU_BATCH_TOKENS // length) for length in by_length}
+    return [
+        own[at : at + steps[length]] for length, own in by_length.items() for at in range(0, len(own), steps[length])
+    ]
+
+
+def _padded(sequences: Sequence[Tokens]) -> list[NDArray[np.int64]]:
+    """Ids, types and mask."""
+    ids, types, mask = np.zeros((3, len(sequences), max(len(sequence.ids) for sequence in sequences)), np.int64)
+    for row, sequence in enumerate(sequences):
+        length = len(sequence.ids)
+        ids[row, :length], types[row, :length], mask[row, :length] = sequence.ids, sequence.type_ids, 1
+    return [ids, types, mask]
+
+
+def _in_torch(network: torch.nn.Module, device: str) -> Callable[[Inputs], Outputs]:
+    @torch.inference_mode()
+    def run(inputs: Inputs) -> Outputs:
+        return [output.float().cpu().numpy() for output in network(*(torch.from_numpy(a).to(device) for a in inputs))]
+
+    return run
+
+
+def _in_onnx(path: Path) -> Callable[[Inputs], Outputs]:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # callers bring a worker for each core, which scales better than splitting a call
+    options.log_severity_level = 4
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    # The export drops an input that the model ignores.
+    places = {entry.name: int(entry.name.removeprefix("input")) for entry in session.get_inputs()}
+    return lambda inputs: list(session.run(None, {name: inputs[place] for name, place in places.items()}))
