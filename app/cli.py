@@ -81,7 +81,7 @@ def score(
     context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="STORE", help="The folder to write.")],
     input: Input = None,
-    preset: Annotated[str, option("P", "lexical (no model), default, thorough or paper.")] = "default",
+    preset: Annotated[str, option("P", "lexical (no model), fast, default, thorough or paper.")] = "default",
     no_source: Annotated[bool, typer.Option("--no-source", help="There is none: give the reference metrics.")] = False,
     language: Language = None,
     encoder: Annotated[str | None, option("MODEL", "A hub name or folder, for word vectors.")] = None,

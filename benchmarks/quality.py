@@ -1,12 +1,11 @@
-"""How well the scores agree with people. Prints Markdown.
+"""How well the scores agree with labels that nothing was fitted on. Prints Markdown.
 
-python -m benchmarks.quality LABELLED_FOLDER [--references FILE] [--preset P] [--exact] [--shipped | --save]
+python -m benchmarks.quality DATA_FOLDER [--preset P] [--most N] [--exact] [--save]
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -16,14 +15,15 @@ import typer
 from scipy.stats import kendalltau
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.labelled import read_documents
-from benchmarks.outcomes import Outcome, fit, fit_without, score_documents
+from benchmarks.fit.coefficients import save_calibration
+from benchmarks.labelled import reported_sets, sampled
+from benchmarks.outcomes import Outcome, score_documents
 from benchmarks.tables import print_table
-from summlens.pipeline.presets import choose_models
+from summlens.pipeline.presets import PRESETS
 from summlens.pipeline.quadrants import NAMES, SUPPORT
 from summlens.pipeline.scorer import Scorer, Settings
 from summlens.pipeline.store.tables import quadrants_of
-from summlens.pipeline.support.calibration import CALIBRATIONS, UNCALIBRATED
+from summlens.pipeline.support.calibration import Calibration
 from summlens.pipeline.support.signals import Values
 
 Outcomes = Sequence[Outcome]
@@ -32,6 +32,7 @@ Figure = Callable[[Outcomes], float]
 
 RESAMPLES = 300
 SCORES = ("semantic", "lexical", "similarity")
+TODAY = ("llm_news", "llm_hard", "faithbench", "dialsummeval")
 
 
 def auc(outcomes: Outcomes, score: str = "semantic") -> float:
@@ -92,10 +93,6 @@ def report_sets(sets: Sets) -> None:
     others = [f"`{score}` AUC" for score in SCORES[1:]]
     head = ["set", "n", "AUC", "balanced accuracy", "word AUC", *others, "flagged", "labelled"]
     print_table(head, [*rows, ["**mean**", "", *means, "", ""]])
-    gap = max(abs(flagged(s) - unfaithful(s)) for s in sets.values())
-    print(f"Largest gap between flagged and labelled shares: {100 * gap:.1f} points.")
-    plain = np.mean([balanced_accuracy(s, "similarity") for s in sets.values()])
-    print(f"`similarity` has a balanced accuracy of {plain:.2f} at its line.\n")
 
 
 def report_bands(sets: Sets) -> None:
@@ -120,12 +117,25 @@ def report_lengths(sets: Sets) -> None:
 def report_systems(sets: Sets) -> None:
     rows = []
     for name, outcomes in sets.items():
-        systems = [[o for o in outcomes if o.system == system] for system in sorted({o.system for o in outcomes})]
-        if len(systems) >= 5 and min(map(len, systems)) >= 40:
-            people = [1 - unfaithful(own) for own in systems]
-            means = [[np.mean([getattr(o, score) for o in own]) for own in systems] for score in SCORES]
-            rows.append([name, len(systems), *(f"{kendalltau(people, own).statistic:.2f}" for own in means)])
-    print_table(["set", "systems", *(f"`{score}` τ" for score in SCORES)], rows)
+        systems = [[o for o in outcomes if o.label.system == own] for own in sorted({o.label.system for o in outcomes})]
+        if len(systems) >= 5 and np.median(list(map(len, systems))) >= 10:
+            labelled = list(map(unfaithful, systems))
+            shares = [[flagged(own) for own in systems], [-np.mean([o.lexical for o in own]) for own in systems]]
+            rows.append([name, len(systems), *(f"{kendalltau(labelled, own).statistic:.2f}" for own in shares)])
+    print_table(["set", "systems", "τ of the flagged share", "τ of `lexical`"], rows)
+
+
+def report_presets(sets: Sets, calibration: Calibration) -> None:
+    """From a `thorough` run, whose answers hold those of the quicker presets."""
+    rows = []
+    for name in ("fast", "default", "thorough"):
+        doubt = PRESETS[name].doubt if len(PRESETS[name].checkers) > 1 else None
+        own = {key: [o.under(calibration, doubt) for o in s] for key, s in sets.items()}
+        aucs = {key: auc(s) for key, s in own.items() if key != "writers"}
+        older = np.mean([value for key, value in aucs.items() if key not in TODAY])
+        figures = [*(aucs[key] for key in TODAY), older, np.mean([*(aucs[key] for key in TODAY), older])]
+        rows.append([f"`{name}`", *(f"{value:.3f}" for value in figures), f"{flagged(own['writers']):.0%}"])
+    print_table(["preset", *TODAY, "six older sets", "mean of these", "writers flagged"], rows)
 
 
 def quadrant_agreement(sets: Sets) -> dict[str, float]:
@@ -141,50 +151,36 @@ def quadrant_agreement(sets: Sets) -> dict[str, float]:
     return agreement
 
 
-def report_references(references: Outcomes, sets: Sets) -> None:
-    """The adapter was trained on some of these documents, but on none that a labelled set has."""
-    known = {o.document for s in sets.values() for o in s}
-    groups = {"unseen by the adapter": [o for o in references if o.document in known], "all": references}
-    rows = [
-        [name, len(own), with_interval(resampled(own, auc)), *(f"{auc(own, score):.3f}" for score in SCORES[1:])]
-        for name, own in groups.items()
-    ]
-    print_table(["references", "n", *(f"`{score}` AUC" for score in SCORES)], rows)
+def report(sets: Sets) -> dict[str, float]:
+    labelled = {name: own for name, own in sets.items() if name != "writers"}
+    report_sets({name: labelled[name] for name in TODAY})
+    print(f"Of {len(sets['writers'])} summaries by professional writers, {flagged(sets['writers']):.0%} are flagged.\n")
+    report_sets({name: own for name, own in labelled.items() if name not in TODAY})
+    for table in (report_bands, report_lengths, report_systems):
+        table(labelled)
+    return quadrant_agreement(labelled)
 
 
 def main(
-    folder: Path,
-    references: Annotated[Path | None, typer.Option(help="A labelled file in which people judged references.")] = None,
+    data: Path,
     preset: str = "default",
-    spacy_model: str | None = None,
+    most: Annotated[
+        int | None, typer.Option(help="Sample so many summaries a set, and twice as many of llm_news.")
+    ] = None,
     exact: Annotated[bool, typer.Option(help="Run the models in fp32.")] = False,
-    shipped: Annotated[bool, typer.Option(help="Judge by the shipped coefficients: for sets they never saw.")] = False,
-    save: Annotated[bool, typer.Option(help="Fit on every set, and ship the result.")] = False,
+    save: Annotated[bool, typer.Option(help="Ship each quadrant's share of faithful summaries, for the page.")] = False,
 ) -> None:
-    scorer = Scorer(Settings(replace(choose_models(preset, "en"), exact=exact), "en", spacy_model))
-    if scorer.models and not shipped:
-        scorer.models.calibration = UNCALIBRATED  # only the signals are needed, and they may have changed since the fit
-    scored = {path.stem: score_documents(scorer, read_documents(path)) for path in sorted(folder.glob("*.jsonl"))}
-
-    def left_out(outcomes: list[Outcome]) -> list[Outcome]:
-        calibration = None if shipped else fit_without(scored, outcomes)
-        return [outcome.under(calibration) for outcome in outcomes] if calibration else outcomes
-
-    sets = {name: left_out(outcomes) for name, outcomes in scored.items()}
-    for report in (report_sets, report_bands, report_lengths, report_systems):
-        report(sets)
-    agreement = quadrant_agreement(sets)
-    if references:
-        documents = (
-            replace(d, summaries=[s for s in d.summaries if s.system == "reference"])
-            for d in read_documents(references)
-        )
-        report_references(left_out(score_documents(scorer, documents)), sets)
-    if save and scorer.models:
-        calibrations = json.loads(CALIBRATIONS.read_text(encoding="utf-8"))
-        calibration = replace(fit(scored.values()), agreement=agreement)
-        calibrations[scorer.models.key] = {"models": scorer.models.names, **asdict(calibration)}
-        CALIBRATIONS.write_text(json.dumps(calibrations, indent=1) + "\n", encoding="utf-8")
+    scorer = Scorer(Settings(replace(PRESETS[preset], exact=exact)))
+    assert scorer.models
+    sets = {
+        name: score_documents(scorer, sampled(documents, most and most * (2 if name == "llm_news" else 1)))
+        for name, documents in reported_sets(data).items()
+    }
+    agreement = report(sets)
+    if preset == "thorough":
+        report_presets(sets, scorer.models.calibration)
+    if save:
+        save_calibration(scorer.models.key, replace(scorer.models.calibration, agreement=agreement))
 
 
 if __name__ == "__main__":

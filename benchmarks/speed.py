@@ -70,13 +70,15 @@ def small_and_large(work: str, rows: peers.Rows, preset: str, peer: str, theirs:
 def xsum(data: Path) -> Iterator[Line]:
     rows = last_rows(data / "plain/xsum_llms.jsonl", 500, ["document", "summary:reference"])
     theirs = peers.bert_score(rows[:SMALL])
-    return small_and_large("`default`, XSum, one summary", rows, "default", "`bert_score`", theirs)
+    for preset in ("fast", "default"):
+        yield from small_and_large(f"`{preset}`, XSum, one summary", rows, preset, "`bert_score`", theirs)
 
 
 def cnndm(data: Path) -> Iterator[Line]:
-    rows = last_rows(data / "plain/cnndm_llms.jsonl", 200)
+    rows = last_rows(data / "plain/cnndm_llms.jsonl", 60)
     theirs = peers.bert_score(rows[:SMALL])
-    return small_and_large("`default`, CNN/DailyMail, five summaries", rows, "default", "`bert_score`", theirs)
+    for preset in ("fast", "default"):
+        yield line(f"`{preset}`, CNN/DailyMail, five summaries", len(rows), "`bert_score`", theirs, ours(rows, preset))
 
 
 def paper(data: Path) -> Iterator[Line]:
@@ -99,7 +101,7 @@ def rouge_alone(data: Path) -> Iterator[Line]:
     references, leads = ((data / "oracles/xsum_test" / name).read_text("utf-8").splitlines() for name in names)
     pairs, analyse = list(zip(references, leads, strict=True)), Analyser()
     theirs = peers.rouge_score(pairs, "rougeLsum")
-    texts = [(own, target) for a, b in pairs if (target := analyse(a)) and (own := analyse(b))]
+    texts = [(own, target) for a, b in pairs if (target := analyse.summary(a)) and (own := analyse.summary(b))]
     stemmer.cache_clear()
 
     def step() -> None:

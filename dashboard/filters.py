@@ -55,7 +55,7 @@ def _quadrant_chips(selection: Selection, queries: Queries) -> list[Component]:
         name = quadrant.name
         tip = f"The summary {quadrant.meaning}."
         if name in agreement:
-            tip += f" In labelled test sets, people judged {agreement[name]:.0%} of the summaries here faithful."
+            tip += f" In labelled test sets, {agreement[name]:.0%} of the summaries here were judged faithful."
         label = [html.I(className=f"glyph {name}"), *counted(name.capitalize(), counts.get(name, 0))]
         chips.append(button(label, toggle("quadrants", value=name), pressed=name in selection.quadrants, tip=tip))
     return chips

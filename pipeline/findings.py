@@ -26,7 +26,8 @@ class Encoded:
     foreign: bool = False  # not English, in a run whose models know only English
     vectors: Floats | None = None  # of content words: for evidence and support
     match_vectors: Floats | None = None  # the same, or the paper model's: for matches and `similarity`
-    static: Floats | None = None  # of every token
+    static: Floats | None = None  # of content words
+    token_vectors: Floats | None = None  # static, of every token of a summary: for ROUGE-WE
     pieces: PieceVectors | None = None
 
     @cached_property
@@ -58,9 +59,7 @@ class Comparison:
         summary, target = self.summary, self.target
         if summary.static is None or target.static is None:
             return None
-        return align(
-            summary.text, summary.static[summary.text.content], target.text, target.static[target.text.content]
-        )
+        return align(summary.text, summary.static, target.text, target.static)
 
     @cached_property
     def pieces(self) -> PieceAlignment | None:

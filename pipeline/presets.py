@@ -1,5 +1,6 @@
 """Which models a run uses."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CHECKER = "cross-encoder/nli-deberta-v3-xsmall"
 LARGER_CHECKER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+MULTILINGUAL_CHECKER = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,17 @@ class Preset:
     shard_work: int  # in characters; a shard should take about half a minute on two cores
     encoder: str | None = None
     checkers: tuple[str, ...] = ()
+    doubt: float = 0.75  # how many log-odds from the first checker's doubt a claim still goes to the second
     paper: PaperModel | None = None
     exact: bool = False  # fp32 throughout: what the tuned path is measured against
 
 
 PRESETS = {
     "lexical": Preset(16_000_000),
-    "default": Preset(1_500_000, ENCODER, (CHECKER,)),
-    "thorough": Preset(400_000, ENCODER, (CHECKER, LARGER_CHECKER)),
-    "paper": Preset(100_000, ENCODER, (CHECKER,), ROBERTA_LARGE),
+    "fast": Preset(1_500_000, ENCODER, (CHECKER,)),
+    "default": Preset(1_000_000, ENCODER, (CHECKER, LARGER_CHECKER)),
+    "thorough": Preset(400_000, ENCODER, (CHECKER, LARGER_CHECKER), doubt=math.inf),
+    "paper": Preset(100_000, ENCODER, (CHECKER, LARGER_CHECKER), paper=ROBERTA_LARGE),
 }
 
 
@@ -52,7 +56,7 @@ def choose_models(name: str, language: str, encoder: str | None = None, checker:
     if language != "en":
         if preset.paper:
             raise SummLensError(f"--preset paper is for English, but the texts are in {language!r}. Leave it out.")
-        preset = replace(preset, encoder=MULTILINGUAL_ENCODER, checkers=())
+        preset = replace(preset, shard_work=300_000, encoder=MULTILINGUAL_ENCODER, checkers=(MULTILINGUAL_CHECKER,))
     encoder, checker = (
         str(Path(name).absolute()) if name and Path(name).is_dir() else name for name in (encoder, checker)
     )

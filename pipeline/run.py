@@ -106,13 +106,10 @@ def start(
     notes = source.notes + notes
     models = choose_models(preset, language, encoder, checker)
     scorer = executor.load(Settings(models, language, spacy_model))
-    if scorer.models and "checker" not in scorer.signature:
+    if scorer.models and not scorer.agreement:
         notes.append(
-            "No checker fits this language, so there is no semantic score and no quadrant; --checker names one."
-        )
-    elif scorer.models and not scorer.agreement:
-        notes.append(
-            "Uncalibrated: with these models, semantic is the checker's own verdict, not fitted to any labels."
+            "Uncalibrated: with these models, semantic is the checker's own verdict, "
+            "and no labels of people stand behind its line at 0.5."
         )
 
     manifest = Manifest(

@@ -49,24 +49,28 @@ class Scorer:
             from summlens.pipeline import inference  # only a preset with models pays for these imports
 
             self.models = models = inference.Models(preset, preset.encoder, language)
-            agreement = models.calibration.agreement if models.calibration else {}
+            agreement = models.calibration.agreement
             self.description = Description(signature | models.signature, models.names, agreement, models.on_gpu)
 
     def __call__(self, examples: Sequence[Example], known: Mapping[str | None, Encoded] = {}) -> list[list[Findings]]:
         """For each example, the findings on each of its summaries. `known` are sources from an earlier call."""
         raw_sources = dict.fromkeys(e.document for e in examples if e.document not in known)
-        raw_summaries = dict.fromkeys(raw for e in examples for raw in (*e.summaries.values(), *e.references))
         sources: Texts = {raw: Encoded(text) for raw in raw_sources if (text := self._analyse(raw))}
-        summaries: Texts = {raw: Encoded(text) for raw in raw_summaries if (text := self._analyse.summary(raw))}
+        summaries = list(map(self._summaries, examples))
         if self.models:
-            self.models.encode([*sources.values(), *summaries.values()], list(summaries.values()))
+            self.models.encode(list(sources.values()), [text for own in summaries for text in own.values()])
         sources = {**known, **sources}
         found = [
-            [self._compare(e, system, sources.get(e.document), summaries) for system in e.summaries] for e in examples
+            [self._compare(e, system, sources.get(e.document), own) for system in e.summaries]
+            for e, own in zip(examples, summaries, strict=True)
         ]
         if self.models:
             self.models.check([findings for own in found for findings in own])
         return found
+
+    def _summaries(self, example: Example) -> Texts:
+        raws = dict.fromkeys([*example.summaries.values(), *example.references])
+        return {raw: Encoded(text) for raw in raws if (text := self._analyse.summary(raw, example.document))}
 
     def _compare(self, example: Example, system: str, source: Encoded | None, texts: Texts) -> Findings:
         raw = example.summaries[system]

@@ -8,7 +8,7 @@ from summlens.pipeline.example import Example
 from summlens.pipeline.findings import Encoded
 from summlens.pipeline.generate.names import summariser_for
 from summlens.pipeline.generate.summariser import Request, Style, Summariser, Written
-from summlens.pipeline.presets import PRESETS
+from summlens.pipeline.presets import choose_models
 from summlens.pipeline.scorer import Scorer, Settings
 from summlens.pipeline.store.manifest import Manifest, differences
 from summlens.pipeline.store.tables import tabulate
@@ -25,9 +25,10 @@ class Trial:
 
     @cached_property
     def scorer(self) -> Scorer:
-        preset, names = PRESETS[self._manifest.preset], self._manifest.models
+        preset, names = choose_models(self._manifest.preset, self._language), self._manifest.models
         if names:
-            preset = replace(preset, encoder=names[0], checkers=tuple(names[1 : -1 if preset.paper else None]))
+            checkers = tuple(names[1 : -1 if preset.paper else None])
+            preset = replace(preset, encoder=names[0], checkers=checkers or preset.checkers)
         return Scorer(Settings(preset, self._language))
 
     def score(self, example: Example) -> list[dict[str, Any]]:

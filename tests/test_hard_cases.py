@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.models.checkpoint import find_checkpoint
+from summlens.pipeline.models.hub import find_checkpoint
 from summlens.pipeline.presets import CHECKER, ENCODER
 from tests.stores import demo_rows, pair, results, scored
 

@@ -13,13 +13,13 @@ FRENCH = pair(
 )
 
 
-def test_french_is_detected_and_gets_similarity_but_no_quadrant(score):
+def test_french_is_detected_and_gets_both_axes(score):
     store = score([FRENCH])
     found = results(store)[0]
     assert store.manifest.signature["language"] == "fr"
     assert "multilingual" in store.manifest.models[0]
-    assert any("No checker fits" in note for note in store.manifest.notes)
-    assert pd.isna(found.scores.semantic) and pd.isna(found.scores.quadrant)
+    assert any("no labels of people" in note for note in store.manifest.notes)
+    assert found.scores.semantic < 0.5 < results(store, "reference")[0].scores.semantic
     assert found.scores.similarity > 0.6
     assert found.own("source_novel_facts") == ["Lyon"]
     assert "répare" not in found.own("source_novel_words")

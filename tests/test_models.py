@@ -5,10 +5,11 @@ from safetensors.torch import load_file, save_file
 
 from summlens import SummLensError
 from summlens.pipeline.models import gpu
-from summlens.pipeline.models.checker import Checker, CheckerNetwork, pair_tokenizer
-from summlens.pipeline.models.checkpoint import find_checkpoint
+from summlens.pipeline.models.checker import Checker
+from summlens.pipeline.models.deberta import ClaimsNetwork
 from summlens.pipeline.models.encoder import Encoder
-from summlens.pipeline.models.runtime import Runtime, Tokens, padded
+from summlens.pipeline.models.hub import find_checkpoint
+from summlens.pipeline.models.runtime import Runtime, Tokens
 from summlens.pipeline.presets import CHECKER, ENCODER, choose_models
 from summlens.pipeline.support.calibration import adapter_for
 from tests.stores import demo_rows, scored
@@ -39,18 +40,24 @@ def test_a_sentence_longer_than_the_window_loses_no_word(encoder):
     np.testing.assert_allclose(vectors.static[200], encoder.words([["heron"]])[0].static[0])
 
 
-def test_the_converted_checker_is_the_same_network():
+@torch.inference_mode()
+def test_the_converted_checker_is_transformers_network_with_the_adapter():
     checkpoint = find_checkpoint(CHECKER)
-    adapter = adapter_for(checkpoint.fingerprint)
-    network, converted = CheckerNetwork(checkpoint, adapter).eval(), Checker(checkpoint, adapter, exact=True).runtime
+    adapter, tokenizer = adapter_for(checkpoint.fingerprint), checkpoint.tokenizer()
+    model, converted = ClaimsNetwork(checkpoint, adapter).model, Checker(checkpoint, adapter, exact=True).runtime
+    tokenizer.enable_truncation(512)
     long = " ".join(row["document"] for row in demo_rows()[:9])
-    encodings = pair_tokenizer(checkpoint).encode_batch([("a", "b"), PAIRS[0], (long, "It rained.")])
+    encodings = tokenizer.encode_batch([("a", "b"), PAIRS[0], (long, "It rained.")])
     assert len(encodings[-1]) == 512
     for sequence in (Tokens(e.ids, e.type_ids) for e in encodings):
-        with torch.inference_mode():
-            expected = network(*torch.from_numpy(padded([sequence])))
-        for own, theirs in zip(converted([sequence, sequence])[1], expected, strict=True):
-            np.testing.assert_allclose(own, theirs[0], atol=1e-3)
+        logits, _ = converted([sequence, sequence])[1]
+        np.testing.assert_allclose(logits[0], model(torch.tensor([sequence.ids])).logits[0], atol=1e-3)
+
+
+def test_an_adapter_for_another_network_is_refused(tmp_path):
+    save_file({"model.layer.99.weight": torch.zeros(1)}, tmp_path / "adapter.safetensors")
+    with pytest.raises(SummLensError, match=r"which has no model\.layer\.99"):
+        ClaimsNetwork(find_checkpoint(CHECKER), tmp_path / "adapter.safetensors")
 
 
 @pytest.fixture
@@ -63,7 +70,7 @@ def any_gpu(monkeypatch):
 def test_the_path_of_a_gpu_gives_the_demos_scores(any_gpu, demo, tmp_path):
     store = scored(tmp_path, demo_rows()[:3])
     assert store.manifest.signature["precision"] == "fp16"
-    difference = (store.scores()[["semantic", "similarity"]] - demo.scores()[["semantic", "similarity"]][:15]).abs()
+    difference = (store.scores()[["semantic", "similarity"]] - demo.scores()[["semantic", "similarity"]][:18]).abs()
     assert difference.semantic.mean() < 0.02
     assert difference.similarity.max() < 0.01
 
@@ -71,12 +78,12 @@ def test_the_path_of_a_gpu_gives_the_demos_scores(any_gpu, demo, tmp_path):
 @pytest.mark.parametrize("error", [torch.OutOfMemoryError("CUDA out of memory."), RuntimeError("MPS out of memory")])
 def test_batches_shrink_until_they_fit(any_gpu, error):
     class Cramped(torch.nn.Module):
-        def forward(self, ids, mask, types):
+        def forward(self, ids, types, mask):
             if ids.numel() > 100:
                 raise error
             return ids.sum(axis=1), mask.sum(axis=1)
 
-    runtime = Runtime(Cramped, "unused")
+    runtime = Runtime("cramped", Cramped, None, "unused", exact=False)
     lengths = np.random.default_rng(0).integers(1, 60, 50).tolist()
     assert runtime([Tokens([2] * n, [0] * n) for n in lengths]) == [[2 * n, n] for n in lengths]
     with pytest.raises(SummLensError, match="too little free memory"):

@@ -1,12 +1,15 @@
 """Against published figures, and answers from other people's tools."""
 
 import json
+import operator
 import re
 
+import pandas as pd
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
 import summlens
+from benchmarks.languages import language_edits
 from tests.stores import pair, read_jsonl, results, scored
 
 
@@ -126,3 +129,23 @@ def test_the_baselines_rouge_is_near_published_figures(public_data, tmp_path):
     assert (means.loc["lead-3"] / published).between(0.6, 1).all()
     assert means.loc[["textrank", "lexrank"], "rouge1"].between(0.22, means.rouge1["lead-3"]).all()
     assert (means.idxmax() == "oracle").all()
+
+
+@pytest.mark.parametrize("name", ["orangesum_fr", "klexikon_de", "wikinews_ja"])
+def test_other_languages_tell_a_sentence_from_its_edits(public_data, score, name):
+    rows = language_edits(public_data / "plain" / f"{name}.jsonl", 6)
+    semantic = score(rows).scores().groupby("system").semantic.median()
+    assert semantic["right"] > 0.5 > max(semantic["number"], semantic["foreign"])
+
+
+def test_nine_in_ten_of_the_hard_texts_come_right(public_data, score):
+    rows = [row for row in read_jsonl(public_data / "cases" / "texts.jsonl") if "alone" not in row["expected"]]
+    found = results(score([{key: row[key] for key in row.keys() - {"expected"}} for row in rows]), "m")
+    wrong = [row["id"] for row, own in zip(rows, found, strict=True) if not _holds(row["expected"], own.scores)]
+    assert len(wrong) <= len(rows) / 10, wrong
+
+
+def _holds(expected, scores):
+    tests = {">=": operator.ge, "<": operator.lt, "=": operator.eq, "null": pd.isna}
+    parts = (own.split() for own in expected.split(";"))
+    return all(tests[test](getattr(scores, name), *map(float, bound)) for name, test, *bound in parts)

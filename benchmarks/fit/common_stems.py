@@ -18,7 +18,3 @@ def main() -> None:
         if word.isalpha() and word.islower() and rank < 2.5 * ranks.get(word.capitalize(), len(vocabulary))
     ]
     COMMON_STEMS.write_text("\n".join(sorted(set(map(stemmer("en"), common)))) + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

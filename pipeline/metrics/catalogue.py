@@ -53,7 +53,7 @@ GROUPS: dict[str, list[Metric]] = {
         ),
         Metric(
             "semantic",
-            "How well the source supports what the summary says, fitted to people's labels. 0.5 is a decision line, "
+            "How well the source supports what the summary says, fitted to labels. 0.5 is a decision line, "
             "not a probability.",
             lambda f: f.support.semantic if f.support else None,
             better="higher",

@@ -77,9 +77,9 @@ def meteor(c: Comparison) -> float:
 
 
 def rouge_we(c: Comparison, n: int) -> float | None:
-    if c.summary.static is None or c.target.static is None:
+    if c.summary.token_vectors is None or c.target.token_vectors is None:
         return None
-    return _rouge_we.rouge_we(c.summary.text, c.summary.static, c.target.text, c.target.static, n)
+    return _rouge_we.rouge_we(c.summary.text, c.summary.token_vectors, c.target.text, c.target.token_vectors, n)
 
 
 def embedding(c: Comparison, side: str) -> float | None:

@@ -8,78 +8,74 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors.torch import load_file
 from torch import Tensor
 
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.models.checkpoint import Checkpoint
-from summlens.pipeline.models.runtime import Runtime, Tokens
+from summlens.pipeline.models.deberta import ClaimsNetwork
+from summlens.pipeline.models.runtime import Runtime, Tokens, probe_text
+
+Pair = tuple[str, str]  # a passage and a claim
 
 
 class Judgement(NamedTuple):
     entailment: float  # log-odds
     contradiction: float  # its probability, given that the claim is not entailed
-    offsets: NDArray[np.intp]  # of the claim's pieces
-    piece_support: NDArray[np.float32]  # log-odds; all zero without an adapter
-
-
-class CheckerNetwork(torch.nn.Module):
-    """A sequence classifier, and a head that says for each piece whether it is supported."""
-
-    def __init__(self, checkpoint: Checkpoint, adapter: Path | None = None) -> None:
-        super().__init__()
-        self.model = checkpoint.model("AutoModelForSequenceClassification", attn_implementation="eager")
-        self.piece_head = torch.nn.Linear(self.model.config.hidden_size, 1)
-        for parameter in self.piece_head.parameters():
-            torch.nn.init.zeros_(parameter)
-        self._has_types = getattr(self.model.config, "type_vocab_size", 0) > 1
-        if adapter:
-            self._merge(load_file(adapter))
-
-    def forward(self, ids: Tensor, mask: Tensor | None, types: Tensor) -> tuple[Tensor, Tensor]:
-        segments = {"token_type_ids": types} if self._has_types else {}
-        output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True, **segments)
-        states = output.get("decoder_hidden_states") or output.hidden_states
-        return output.logits, self.piece_head(states[-1])[..., 0]
-
-    @torch.no_grad()
-    def _merge(self, adapter: dict[str, Tensor]) -> None:
-        """An adapter holds, by parameter, either a new value or the two factors of a low-rank change."""
-        for name, parameter in self.named_parameters():
-            if name in adapter:
-                parameter.copy_(adapter[name])
-            elif f"{name}.up" in adapter:
-                parameter.addmm_(adapter[f"{name}.up"].float(), adapter[f"{name}.down"].float())
+    piece_ends: NDArray[np.intp] = np.empty(0, np.intp)  # in the claim; a checker without an adapter judges no piece
+    piece_support: NDArray[np.float32] = np.empty(0, np.float32)  # log-odds
 
 
 class Checker:
+    """Any classifier of text pairs. With one of the project's adapters, it judges each piece of a claim too."""
+
     def __init__(self, checkpoint: Checkpoint, adapter: Path | None = None, *, exact: bool = False) -> None:
-        self.tokenizer = pair_tokenizer(checkpoint)
-        self._entailed, self._contradicted = label_places(checkpoint)
+        self._labels, self._tokenizer = label_places(checkpoint), checkpoint.tokenizer()
+        self._tokenizer.enable_truncation(checkpoint.max_tokens)  # callers keep pairs short; this is for freak words
+        self._has_adapter = adapter is not None
         self.key = checkpoint.fingerprint + (
             f".{hashlib.sha256(adapter.read_bytes()).hexdigest()[:8]}" if adapter else ""
         )
-        kept_as = f"checker-{self.key}-{checkpoint.config_fingerprint}"
-        self.runtime = Runtime(lambda: CheckerNetwork(checkpoint, adapter), kept_as, exact=exact)
+        self.runtime = Runtime(
+            checkpoint.name,
+            lambda: ClaimsNetwork(checkpoint, adapter) if adapter else _Classifier(checkpoint),
+            lambda share: _tokens(self._tokenizer.encode(probe_text(share), probe_text(0.02))),
+            f"checker-{self.key}",
+            exact=exact,
+        )
 
-    def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
-        """Each pair is a passage and a claim."""
-        encodings = [self.tokenizer.encode(passage, claim) for passage, claim in pairs]
-        outputs = self.runtime([Tokens(encoding.ids, encoding.type_ids) for encoding in encodings])
-        return [self._judge(encoding, *output) for encoding, output in zip(encodings, outputs, strict=True)]
+    def __call__(self, pairs: Sequence[Pair]) -> list[Judgement]:
+        encodings = [self._tokenizer.encode(*pair) for pair in pairs]
+        outputs = self.runtime(list(map(_tokens, encodings)))
+        return [self._judge(encoding, *own) for encoding, own in zip(encodings, outputs, strict=True)]
 
     def _judge(self, encoding: Any, logits: NDArray[np.float32], pieces: NDArray[np.float32]) -> Judgement:
-        rest = np.logaddexp.reduce(np.delete(logits, self._entailed)) if len(logits) > 1 else 0.0
-        contradiction = 0.0 if self._contradicted is None else np.exp(logits[self._contradicted] - rest)
+        if not self._has_adapter:
+            return Judgement(*_odds(logits, *self._labels))
         in_claim = [i for i, sequence in enumerate(encoding.sequence_ids) if sequence == 1]
-        offsets = np.array(encoding.offsets, np.intp)[in_claim]
-        return Judgement(float(logits[self._entailed] - rest), float(contradiction), offsets, pieces[in_claim])
+        ends = np.array(encoding.offsets, np.intp)[in_claim, 1]
+        return Judgement(*_odds(logits[0], *self._labels), ends, pieces[in_claim])
 
 
-def pair_tokenizer(checkpoint: Checkpoint) -> Any:
-    tokenizer = checkpoint.tokenizer()
-    tokenizer.enable_truncation(checkpoint.max_tokens)  # callers keep pairs short; this guards against freak words
-    return tokenizer
+class _Classifier(torch.nn.Module):
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        super().__init__()
+        self.model = checkpoint.model("AutoModelForSequenceClassification", attn_implementation="eager")
+        self._has_types = getattr(self.model.config, "type_vocab_size", 0) > 1
+
+    def forward(self, ids: Tensor, types: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The last states are there to check a conversion by: two or three logits can agree by chance."""
+        segments = {"token_type_ids": types} if self._has_types else {}
+        output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True, **segments)
+        return output.logits, (output.get("decoder_hidden_states") or output.hidden_states)[-1][..., :8]
+
+
+def _tokens(encoding: Any) -> Tokens:
+    return Tokens(encoding.ids, encoding.type_ids)
+
+
+def _odds(logits: NDArray[np.float32], entailed: int, contradicted: int | None) -> tuple[float, float]:
+    rest = np.logaddexp.reduce(np.delete(logits, entailed)) if len(logits) > 1 else 0.0
+    return float(logits[entailed] - rest), 0.0 if contradicted is None else float(np.exp(logits[contradicted] - rest))
 
 
 def label_places(checkpoint: Checkpoint) -> tuple[int, int | None]:

@@ -38,16 +38,17 @@ def highlights(findings: Findings, reference: int | None) -> dict[str, Records]:
     if not findings.summary:
         return {}
     text, support = findings.summary.text, findings.support
-    words, spans = text.words, text.sentence_spans
+    words = text.words
     word_support = support.words if support else np.nan
     lists = {"words": records(WORD, text.starts[words], text.ends[words], ~text.is_content[words], word_support)}
     if support and findings.source:
+        spans = np.array([(text.starts[c.tokens.start], text.ends[c.tokens.stop - 1]) for c in support.claims])
         verdicts = [claim.verdict for claim in support.claims]
         lists["claims"] = records(CLAIM, *spans.T, [claim.support for claim in support.claims], verdicts)
         own, theirs = np.array([(i, j) for i, claim in enumerate(support.claims) for j in claim.evidence]).T
         lists["evidence"] = records(LINK, *spans[own].T, *findings.source.target.text.sentence_spans[theirs].T)
     else:
-        lists["claims"] = records(CLAIM, *spans.T, np.nan, "")
+        lists["claims"] = records(CLAIM, *text.sentence_spans.T, np.nan, "")
     if findings.source:
         lists |= _compared("source", findings.source)
     if reference is not None:

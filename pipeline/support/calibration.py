@@ -1,4 +1,4 @@
-"""The coefficients that were fitted to people's labels, and the models that they were fitted for."""
+"""The coefficients that were fitted to labels, and the models that they were fitted for."""
 
 import hashlib
 import json
@@ -20,24 +20,25 @@ class Linear:
     weights: dict[str, float]
 
     def __call__(self, features: Features) -> Values:
-        odds = self.bias + np.sum([weight * features[name] for name, weight in self.weights.items()], axis=0)
-        support: Values = 1 / (1 + np.exp(-odds))
-        return support
+        """Log-odds."""
+        odds: Values = self.bias + np.sum([weight * features[name] for name, weight in self.weights.items()], axis=0)
+        return odds
 
 
 @dataclass(frozen=True)
 class Calibration:
     claims: Linear
     words: Linear
-    agreement: dict[str, float]  # by quadrant: the share that people judged faithful, in sets left out of the fit
+    agreement: dict[str, float]  # by quadrant: the share that was labelled faithful, in sets that nothing was fitted on
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps(asdict(self)).encode()).hexdigest()[:8] if self.agreement else "none"
+        coefficients = json.dumps([asdict(self.claims), asdict(self.words)])
+        return hashlib.sha256(coefficients.encode()).hexdigest()[:8] if self.agreement else "none"
 
 
 # With models that nothing was fitted for, a claim gets the checker's own verdict, and a word its closeness.
-UNCALIBRATED = Calibration(Linear(0, {"entailment_1": 1}), Linear(-4, {"closeness": 8}), {})
+UNCALIBRATED = Calibration(Linear(0, {"entailment": 1}), Linear(-4, {"closeness": 8}), {})
 
 
 def calibration_for(models_key: str) -> Calibration:

@@ -1,81 +1,131 @@
 """The measurements on which support is judged. Each is signed so that more of it means more support."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from summlens.pipeline.align.facts import Fact
 from summlens.pipeline.support.claims import Claim
-from summlens.pipeline.text.text import Bools, Ints
+from summlens.pipeline.support.evidence import Source
+from summlens.pipeline.text.text import Bools, Ints, Text
 
 if TYPE_CHECKING:
-    from summlens.pipeline.findings import Comparison
     from summlens.pipeline.models.checker import Judgement
 
 Values = NDArray[np.float64]
 Features = dict[str, Values]
 
-_SURE = 6.0  # log-odds beyond this say nothing more
-_USUAL_CLAIMS = 3
+_SURE = 5.0  # log-odds beyond this say nothing more
+_UNSURE = -0.9  # the log-odds at which the first checker is as often wrong as right
+_REJECTED = -3.0
+_WEIGHTS = (1, 2)  # of the first checker and of the second
+_FEW_TOKENS = 60
+_CLOSE = 0.55  # a cosine
+
+
+class Consensus(NamedTuple):
+    """The weighted mean of the checkers that were asked."""
+
+    entailment: Values
+    contradiction: Values
+    weakest_word: Values
+    words: Values
 
 
 @dataclass(frozen=True, eq=False)
 class Signals:
-    claims: Features
-    words: Features
-    claim_of_word: Ints
-    quoted: Bools
-    contradiction: Values
-    covered: Values  # the share of each claim's content words that have a close match in its evidence
-    evidence: list[list[int]]
+    claims: Sequence[Claim]
+    tokens: Ints  # of the summary's words. The next columns have an entry for each word.
+    is_content: Bools
+    closeness: Values
+    is_novel: Bools
+    novel_fact: Bools  # part of a name or a number that the source lacks
+    conflicts: Bools  # a quantity with another sign or unit than the source's
+    ask_both: bool  # the source is a dialogue, which the first checker often misreads, or so short that it costs little
+    opinions: tuple[Mapping[int, "Judgement"], ...] = ()  # each checker's, of the claims that it was asked about
+
+    @classmethod
+    def of(cls, summary: Text, claims: Sequence[Claim], is_novel: Bools, facts: Sequence[Fact], source: Source) -> Self:
+        closeness = np.ones(len(summary.tokens))
+        closeness[summary.content] = np.concatenate([claim.evidence.closeness for claim in claims])
+        novel_fact, conflicts = np.zeros((2, len(summary.tokens)), bool)
+        for fact in facts:
+            novel_fact[fact.tokens], conflicts[fact.tokens] = fact.novel, fact.conflicts
+        columns = (summary.is_content, closeness, is_novel & summary.is_content, novel_fact, conflicts)
+        ask_both = source.is_dialogue or len(source.text.tokens) <= _FEW_TOKENS
+        return cls(claims, summary.words, *(column[summary.words] for column in columns), ask_both)  # type: ignore[arg-type]
+
+    def with_opinion(self, judgements: Mapping[int, "Judgement"]) -> Self:
+        return replace(self, opinions=(*self.opinions, judgements))
+
+    @property
+    def checked(self) -> list[int]:
+        return [i for i, claim in enumerate(self.claims) if not claim.quoted]
+
+    def in_doubt(self, doubt: float) -> list[int]:
+        """The claims for the second checker: those within so many log-odds of where the first is unsure."""
+        odds = (self.consensus.entailment + self.consensus.weakest_word) / 2
+        return [i for i in self.checked if self.ask_both or abs(odds[i] - _UNSURE) <= doubt]
+
+    @cached_property
+    def consensus(self) -> Consensus:
+        entailment, contradiction = np.full(len(self.claims), _SURE), np.zeros(len(self.claims))
+        weakest, tokens = np.full(len(self.claims), _SURE), np.full(self.claims[-1].tokens.stop, _SURE)
+        for i in self.checked:
+            own = [opinion[i] for opinion in self.opinions if i in opinion]
+            mean = partial(np.average, axis=0, weights=_WEIGHTS[: len(own)])
+            by_token = np.array([_by_token(self.claims[i], judgement) for judgement in own])
+            entailment[i] = mean(np.clip([judgement.entailment for judgement in own], -_SURE, _SURE))
+            contradiction[i] = mean([judgement.contradiction for judgement in own])
+            weakest[i], tokens[self.claims[i].tokens] = mean(by_token.min(axis=1)), mean(by_token)
+        return Consensus(entailment, contradiction, weakest, tokens[self.tokens])
+
+    @property
+    def quoted(self) -> Bools:
+        return np.array([claim.quoted for claim in self.claims])
+
+    @property
+    def firsts(self) -> Ints:
+        """Each claim's first word."""
+        return self.tokens.searchsorted([claim.tokens.start for claim in self.claims])
+
+    @property
+    def claim_of_word(self) -> Ints:
+        return np.arange(len(self.claims)).repeat(np.diff(self.firsts, append=len(self.tokens)))
+
+    @property
+    def covered(self) -> Values:
+        """The share of each claim's content words that have a close match in its evidence."""
+        return np.array([np.mean(claim.evidence.closeness > _CLOSE) for claim in self.claims])
+
+    def claim_features(self) -> Features:
+        firsts, entailment, weakest = self.firsts, self.consensus.entailment, self.consensus.weakest_word
+        odds, content = (entailment + weakest) / 2, np.add.reduceat(self.is_content.astype(float), firsts)
+        company = odds[self.checked].mean() if self.checked else _SURE
+        return {
+            "entailment": entailment,
+            "weakest_word": weakest,
+            # Errors come in company, and false alarms alone. But no company excuses a claim that is plainly rejected.
+            "all_claims": np.minimum(company, company * ((odds - _REJECTED) / (_UNSURE - _REJECTED)).clip(0, 1)),
+            "known_words": -np.add.reduceat(self.is_novel.astype(float), firsts) / content,
+        }
+
+    def word_features(self) -> Features:
+        return {
+            "checker": self.consensus.words,
+            "entailment": self.consensus.entailment[self.claim_of_word],
+            "closeness": self.closeness,
+            "known_fact": -self.novel_fact.astype(float),
+        }
 
 
-def read_signals(
-    comparison: "Comparison",
-    claims: Sequence[Claim],
-    judgements: Mapping[tuple[str, str], Sequence["Judgement"]],
-    checkers: int,
-) -> Signals:
-    summary = comparison.summary.text
-    entailment = np.full((checkers, len(claims)), _SURE)
-    contradiction = np.zeros(len(claims))
-    piece_support = np.full(len(summary.tokens), _SURE)
-    for i, claim in enumerate(claims):
-        if not claim.quoted:
-            verdicts = judgements[claim.pair]
-            entailment[:, i] = [verdict.entailment for verdict in verdicts]
-            contradiction[i] = np.mean([verdict.contradiction for verdict in verdicts])
-            owners = np.searchsorted(claim.wording.starts, verdicts[0].offsets[:, 1]) - 1
-            np.minimum.at(piece_support, claim.tokens.start + owners.clip(0), verdicts[0].piece_support)
-    entailment = entailment.clip(-_SURE, _SURE)
-
-    closeness = np.ones(len(summary.tokens))
-    closeness[summary.content] = np.concatenate([claim.closeness for claim in claims])
-    novel = {kind: np.zeros(len(summary.tokens)) for kind in ("name", "number")}
-    for fact in comparison.facts:
-        novel["name" if fact.kind == "name" else "number"][fact.tokens] = fact.novel
-    words, claim_of = summary.words, summary.sentence_of[summary.words]
-    firsts = words.searchsorted(summary.bounds[:-1])
-    word_features = {
-        "checker": piece_support[words].clip(-_SURE, _SURE),
-        "entailment": entailment.mean(axis=0)[claim_of],
-        "closeness": closeness[words],
-        "known_name": -novel["name"][words],
-        "known_number": -novel["number"][words],
-    }
-    # Every claim is a chance of a false alarm, so beyond the usual number, the odds grow in step with their count.
-    allowed = entailment + np.log(max(1, len(claims) / _USUAL_CLAIMS))
-    claim_features = {
-        **{f"entailment_{i + 1}": odds for i, odds in enumerate(allowed)},
-        "doubt": np.minimum(allowed.mean(axis=0), 0),  # odds against a claim say more than the same odds for it
-        "farthest_words": np.array([np.sort(claim.closeness)[:3].mean() for claim in claims], float),
-        "known_names": np.minimum.reduceat(word_features["known_name"], firsts),
-        "known_numbers": np.minimum.reduceat(word_features["known_number"], firsts),
-    }
-    covered = np.array([np.mean(claim.closeness > 0.55) for claim in claims])
-    quoted = np.array([claim.quoted for claim in claims])
-    return Signals(
-        claim_features, word_features, claim_of, quoted, contradiction, covered, [c.evidence for c in claims]
-    )
+def _by_token(claim: Claim, judgement: "Judgement") -> Values:
+    """A token is as well supported as its weakest piece."""
+    tokens = np.full(len(claim.wording.starts), _SURE)
+    owners = np.searchsorted(claim.wording.starts, judgement.piece_ends) - 1
+    np.minimum.at(tokens, owners.clip(0), judgement.piece_support)
+    return tokens.clip(-_SURE)

@@ -8,7 +8,6 @@ import numpy as np
 import regex
 
 from summlens.pipeline.text.language import stemmer
-from summlens.pipeline.text.markup import blank_debris
 from summlens.pipeline.text.numerals import NUMBER_WORDS
 from summlens.pipeline.text.prose import Prose, source_prose, summary_prose
 from summlens.pipeline.text.sentences import sentence_bounds
@@ -59,9 +58,9 @@ class Analyser:
         """A source, with all its content. None for a text without a word."""
         return self._analyse(raw, source_prose(raw)) if raw else None
 
-    def summary(self, raw: str | None) -> Text | None:
+    def summary(self, raw: str | None, source: str | None = None) -> Text | None:
         """What a summary claims. None where that is nothing, as in a refusal."""
-        return self._analyse(raw, summary_prose(raw)) if raw else None
+        return self._analyse(raw, summary_prose(raw, source)) if raw else None
 
     def _analyse(self, raw: str, read: Prose) -> Text | None:
         prose = read.text
@@ -85,7 +84,6 @@ class Analyser:
             is_content |= is_word & ~np.repeat(has_content, np.diff(bounds))
         return Text(
             raw=raw,
-            plain=blank_debris(raw),
             prose=prose,
             language=self.language,
             tokens=tokens,

@@ -23,8 +23,7 @@ class Text:
     """An analysed text with at least one word. Lists and arrays have an entry for each token, punctuation included."""
 
     raw: str
-    plain: str  # `raw` without its debris
-    prose: str  # `plain` with all that says nothing blanked. The same offsets hold in all three.
+    prose: str  # `raw` with all that says nothing blanked. The same offsets hold in both.
     language: str
     tokens: Words
     lower: Words

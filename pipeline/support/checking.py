@@ -1,0 +1,36 @@
+"""Asks the checkers about claims: the first about all, and the second about those that are still in doubt."""
+
+from collections.abc import Sequence
+
+from summlens.pipeline.models.checker import Checker, Pair
+from summlens.pipeline.support.calibration import Calibration
+from summlens.pipeline.support.claims import Claim
+from summlens.pipeline.support.evidence import Source
+from summlens.pipeline.support.signals import Signals
+from summlens.pipeline.support.verdicts import Support, judge
+
+# Tokens of evidence: so many for each of the claim's, and more for the second checker, which reads few claims.
+_ROOM_A_TOKEN, _ROOM, _MAX_ROOM = 3, (45, 95), 260
+
+
+def check(
+    summaries: Sequence[tuple[Source, Signals]], checkers: Sequence[Checker], calibration: Calibration, doubt: float
+) -> list[Support]:
+    sources, signals = [source for source, _ in summaries], [own for _, own in summaries]
+    for turn, checker in enumerate(checkers):
+        asked = [own.in_doubt(doubt) if turn else own.checked for own in signals]
+        pairs = [
+            {i: pair(source, own.claims[i], turn) for i in places}
+            for source, own, places in zip(sources, signals, asked, strict=True)
+        ]
+        distinct = list(dict.fromkeys(one for own in pairs for one in own.values()))
+        answers = dict(zip(distinct, checker(distinct), strict=True))
+        signals = [
+            s.with_opinion({i: answers[one] for i, one in own.items()}) for s, own in zip(signals, pairs, strict=True)
+        ]
+    return [judge(own, calibration) for own in signals]
+
+
+def pair(source: Source, claim: Claim, turn: int) -> Pair:
+    room = min(_MAX_ROOM, _ROOM[turn] + _ROOM_A_TOKEN * len(claim.wording.starts))
+    return source.passage([claim.evidence], room), claim.wording.text
