@@ -42,7 +42,7 @@ demo-store: install
 	rm -f data/demo/store/.lock
 
 demo-outputs: install
-	$(BIN)/python -c "import pandas as pd; pd.read_json('$(ARTICLES)', lines=True).iloc[:, :4].to_parquet('build/bare.parquet')"
+	$(BIN)/python -c "import pandas as pd; pd.read_json('$(ARTICLES)', lines=True).iloc[:, :5].to_parquet('build/bare.parquet')"
 	$(BIN)/summlens generate build/bare.parquet -o build/two.jsonl --overwrite --model bart-large-cnn t5-small \
 		--min-tokens 24 --max-tokens 110
 	$(BIN)/summlens generate build/two.jsonl -o $(ARTICLES) --overwrite --model google/flan-t5-base lead-3 \

@@ -15,7 +15,7 @@ def test_the_store_is_that_of_the_shipped_articles_and_the_current_method(demo, 
     assert demo.manifest.input == read(DATA / "demo" / "articles.jsonl", Reading()).fingerprint
     on_any_device = {"precision": ""}
     assert demo.manifest.signature | on_any_device == fresh.manifest.signature | on_any_device
-    shipped, now = demo.scores()[:30], fresh.scores()
+    shipped, now = demo.scores()[:36], fresh.scores()
     assert list(shipped.columns) == list(now.columns)
     exact = ["lexical", "coverage", "density", "rougeLsum", "meteor", "novel_names", "novel_numbers"]
     pd.testing.assert_frame_equal(shipped[exact], now[exact])

@@ -90,8 +90,8 @@ def test_quadrants_follow_the_axes_only_where_their_names_stay_true(x, y, lines)
 
 
 def test_rows_without_a_value_sort_last_and_fall_in_no_bin(queries, frame):
-    assert frame.rouge1[queries.ordered(Selection(), "rouge1", True)].isna().tolist() == [False] * 240 + [True] * 60
-    assert queries.histogram(Selection(), Bins("rouge1", 0, 1, 10)).sum() == 240
+    assert frame.rouge1[queries.ordered(Selection(), "rouge1", True)].isna().tolist() == [False] * 299 + [True] * 61
+    assert queries.histogram(Selection(), Bins("rouge1", 0, 1, 10)).sum() == 299
 
 
 def test_zooming_in_keeps_the_points_that_were_drawn(queries):

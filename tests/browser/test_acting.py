@@ -149,5 +149,5 @@ def test_a_notebook_shows_a_comparison_and_the_dashboard(browser, demo, tmp_path
     expect(page.frame_locator("iframe").locator(".target")).to_contain_text("keeping ferrets")
     (tmp_path / "notebook.html").write_text(demo.show()._repr_html_())
     page.goto((tmp_path / "notebook.html").as_uri())
-    expect(page.frame_locator("iframe").locator("#place")).to_have_text("1 of 300", timeout=30_000)
+    expect(page.frame_locator("iframe").locator("#place")).to_have_text("1 of 360", timeout=30_000)
     page.close()

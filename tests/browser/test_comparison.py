@@ -81,7 +81,7 @@ def test_choosing_a_summary_annotates_the_source_for_it_and_others_can_be_folded
     assert len("".join(marked(page, TARGET, ".copied"))) > 2 * len("".join(before))
     page.get_by_role("button", name="Show t5-small").click()
     page.keyboard.press("ArrowRight")
-    expect(page.locator("#place")).to_have_text("3 of 300")
+    expect(page.locator("#place")).to_have_text("3 of 360")
     expect(page.locator(".card .passage")).to_have_count(4)
 
 

@@ -61,7 +61,7 @@ def test_a_lasso_filters_and_back_undoes_it(visit, demo_url, scores):
     explorer.page.reload()
     expect_count(explorer, (scores.lexical < gap).sum())
     explorer.page.go_back()
-    expect_count(explorer, 300)
+    expect_count(explorer, 360)
 
 
 def test_a_box_filters_and_a_zoom_does_not(visit, demo_url, scores):
@@ -77,10 +77,10 @@ def test_a_box_filters_and_a_zoom_does_not(visit, demo_url, scores):
     )
     press(explorer, "#active-filters", "Clear all")
     press(explorer, "#scatter-controls", "Zoom")
-    expect_count(explorer, 300)
+    expect_count(explorer, 360)
     explorer.drag(explorer.pixel(0.6, 0.6), explorer.pixel(0.9, 0.9))
     expect(explorer.page.get_by_role("button", name="Fit")).to_be_visible()
-    expect_count(explorer, 300)
+    expect_count(explorer, 360)
     assert explorer.layout()["meta"]["frame"] == pytest.approx([0.6, 0.9, 0.6, 0.9], abs=0.01)
 
 
@@ -147,10 +147,10 @@ def test_the_table_sorts_and_pages_and_arrow_keys_step_through_it(visit, demo_ur
     press(explorer, "#pager", "Next page")
     expect(page.locator("tbody tr").first).to_have_attribute("data-key", str(order.index[20]))
     page.locator("tbody tr").first.click()
-    expect(page.locator("#place")).to_have_text("21 of 300")
+    expect(page.locator("#place")).to_have_text("21 of 360")
     for key in ("ArrowLeft", "ArrowLeft", "ArrowLeft", "ArrowRight"):
         page.keyboard.press(key)
-    expect(page.locator("#place")).to_have_text("19 of 300")
+    expect(page.locator("#place")).to_have_text("19 of 360")
     expect(page.locator(".card.chosen .passage")).to_have_text(order.summary.iloc[18])
     expect(page.locator("#pager")).to_contain_text("1–20")
 
@@ -163,12 +163,12 @@ def test_each_part_of_the_abstractiveness_tab_filters(visit, demo_url, scores):
     bar.click()
     expect_count(explorer, (scores.novel_2gram >= int(100 * scores.novel_2gram.mean()) / 100).sum())
     press(explorer, "#active-filters", "Clear all")
-    expect_count(explorer, 300)
+    expect_count(explorer, 360)
     names = scores.novel_name_list.explode().value_counts()
     page.locator("#abstractiveness .chip").first.click()
     expect_count(explorer, names.max())
     press(explorer, "#active-filters", "Clear all")
-    expect_count(explorer, 300)
+    expect_count(explorer, 360)
     cells = page.locator("#fragment-map .nsewdrag")
     box = cells.bounding_box()
     cells.click(position={"x": box["width"] * 0.725, "y": box["height"] - 1}, delay=80, force=True)
@@ -180,8 +180,8 @@ def test_two_browsers_share_nothing(visit, demo_url):
     press(one, "#system-picker", "lead-3")
     expect_count(one, 60)
     press(other, "#pager", "Next page")
-    expect(other.page.locator("#pager")).to_contain_text("21–40 of 300")
-    expect_count(other, 300)
+    expect(other.page.locator("#pager")).to_contain_text("21–40 of 360")
+    expect_count(other, 360)
 
 
 def test_a_large_store_is_sampled_but_counted_whole(serve, visit, tmp_path):

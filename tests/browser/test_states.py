@@ -14,7 +14,7 @@ def test_an_empty_selection_offers_the_way_back(visit, demo_url):
     page = visit(demo_url, ready=False, search="no such words").page
     expect(page.locator("#place")).to_have_text("none selected")
     page.get_by_role("button", name="Clear all filters").click()
-    expect(page.locator("#place")).to_have_text("1 of 300")
+    expect(page.locator("#place")).to_have_text("1 of 360")
 
 
 def test_what_an_example_lacks_is_said_and_flags_filter(visit, odd_url):
@@ -70,8 +70,8 @@ def test_shards_are_added_as_they_finish(serve, visit, demo, tmp_path):
     page = visit(url).page
     expect(page.locator("#progress")).to_have_text(f"{demo.manifest.shards[-1]} of 60 scored so far")
     held.rename(last)
-    expect(page.locator("#selected-count")).to_have_text("300 of 300 summaries")
-    expect(page.locator("#place")).to_have_text("1 of 300")
+    expect(page.locator("#selected-count")).to_have_text("360 of 360 summaries")
+    expect(page.locator("#place")).to_have_text("1 of 360")
     expect(page.locator("#progress")).to_be_empty()
 
 
@@ -104,12 +104,12 @@ def test_the_keyboard_reaches_tooltips_rows_and_the_theme(visit, demo_url):
     page.keyboard.press("Tab")
     expect(page.locator("#tooltip")).to_contain_text("How well the source supports")
     page.locator("tbody tr").nth(6).press("Enter")
-    expect(page.locator("#place")).to_have_text("7 of 300")
+    expect(page.locator("#place")).to_have_text("7 of 360")
 
 
 def test_the_demo_opens_without_any_model(serve, visit, tmp_path, monkeypatch):
     for name in ("HF_HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / name))
     url = serve("demo")
-    expect(visit(url).page.locator("#place")).to_have_text("1 of 300")
+    expect(visit(url).page.locator("#place")).to_have_text("1 of 360")
     assert not (tmp_path / "HF_HOME").exists()
