@@ -1,4 +1,4 @@
-"""Fits a calibration: two logistic models, for claims and for words, with no weight below zero."""
+"""Fits a calibration: two logistic models, for summaries and for words, with no weight below zero."""
 
 import json
 import random
@@ -17,7 +17,6 @@ from summlens.pipeline.support.calibration import CALIBRATIONS, Calibration, Lin
 from summlens.pipeline.support.signals import Features, Values
 from summlens.pipeline.text.text import Bools
 
-_SHARPNESS = 4  # of the smooth stand-in for "the weakest claim"
 _PENALTY = 2e-3  # on weights of standardised features
 _MOST = {
     "llm_news": (16, 12),
@@ -25,16 +24,15 @@ _MOST = {
     "fib_xsum": (1, 1),
     "written": (3, 2),
 }  # right and wrong, a document
-_WEIGHTS = {"llm_news": 5.0}  # of a set; each other has 1
-_UNFAITHFUL, _WRONG_WORDS = 0.36, 0.15  # the share that each set is weighted to have
+_WEIGHTS = {"llm_news": 8.0}  # of a set; each other has 1
+_UNFAITHFUL, _WRONG_WORDS = 0.38, 0.15  # the share that each set is weighted to have
 
 
-class Bags(NamedTuple):
-    """One set's rows, in groups that share a label. A group is as good as its worst row."""
+class Rows(NamedTuple):
+    """Of one set."""
 
     features: Features
-    sizes: Sequence[int]
-    labels: Sequence[bool]
+    labels: Bools
     weight: float
 
 
@@ -63,59 +61,41 @@ def _stitched(document: Document) -> Document:
 
 def fit(sets: Mapping[str, Sequence[Outcome]]) -> Calibration:
     """Quoted claims are supported whatever the coefficients, so they take no part."""
-    claims, words = [], []
+    summaries, words = [], []
     for name, outcomes in sets.items():
         weight = _WEIGHTS.get(name, 1)
         checked = [(o, o.support.signals) for o in outcomes if o.support.signals.checked]
-        features = _joined([(signals.claim_features(), ~signals.quoted) for _, signals in checked])
-        sizes = [int((~signals.quoted).sum()) for _, signals in checked]
-        claims.append(Bags(features, sizes, [o.faithful for o, _ in checked], weight))
-        marked = [
-            (o.faithful_words, s.word_features(), ~s.quoted[s.claim_of_word])
-            for o, s in checked
-            if o.faithful_words is not None
-        ]
-        labels = [label for right, _, kept in marked for label in right[kept].tolist()]
-        if len(set(labels)) == 2:
-            words.append(Bags(_joined([(own, kept) for _, own, kept in marked]), [1] * len(labels), labels, weight))
-    return Calibration(_fit_linear(claims, _UNFAITHFUL), _fit_linear(words, _WRONG_WORDS), {})
+        features = _joined([signals.summary_features() for _, signals in checked])
+        summaries.append(Rows(features, np.array([o.faithful for o, _ in checked]), weight))
+        marked = [(o.faithful_words, signals) for o, signals in checked if o.faithful_words is not None]
+        if not all(right.all() for right, _ in marked):
+            kept = np.concatenate([~signals.quoted[signals.claim_of_word] for _, signals in marked])
+            features = {key: own[kept] for key, own in _joined([s.word_features() for _, s in marked]).items()}
+            words.append(Rows(features, np.concatenate([right for right, _ in marked])[kept], weight))
+    return Calibration(_fit_linear(summaries, _UNFAITHFUL), _fit_linear(words, _WRONG_WORDS), {})
 
 
 def save_calibration(models_key: str, calibration: Calibration) -> None:
     CALIBRATIONS.write_text(json.dumps({models_key: asdict(calibration)}, indent=1) + "\n", encoding="utf-8")
 
 
-def _joined(parts: Sequence[tuple[Features, Bools]]) -> Features:
-    return {name: np.concatenate([features[name][kept] for features, kept in parts]) for name in parts[0][0]}
+def _joined(parts: Sequence[Features]) -> Features:
+    return {name: np.concatenate([features[name] for features in parts]) for name in parts[0]}
 
 
-def _shares(bags: Bags, wrong: float) -> Values:
-    labels = np.array(bags.labels)
-    return np.where(labels, (1 - wrong) / labels.mean(), wrong / (1 - labels.mean())).astype(float) * (
-        bags.weight / len(labels)
-    )
-
-
-def _fit_linear(sets: Sequence[Bags], wrong: float) -> Linear:
-    names = list(sets[0].features)
-    raw = np.concatenate([np.column_stack([bags.features[name] for name in names]) for bags in sets])
+def _fit_linear(sets: Sequence[Rows], wrong: float) -> Linear:
+    features = _joined([own.features for own in sets])
+    names, raw = list(features), np.column_stack(list(features.values()))
     mean, spread = raw.mean(axis=0), np.maximum(raw.std(axis=0), 0.25)  # rare flags are not scaled up
     rows = np.column_stack([np.ones(len(raw)), (raw - mean) / spread])
-    sizes = np.concatenate([bags.sizes for bags in sets])
-    labels = np.concatenate([bags.labels for bags in sets]).astype(float)
-    shares = np.concatenate([_shares(bags, wrong) for bags in sets]) / sum(bags.weight for bags in sets)
-    firsts = np.cumsum(sizes) - sizes
+    labels = np.concatenate([own.labels for own in sets]).astype(float)
+    shares = np.concatenate([w * np.where(y, (1 - wrong) / y.sum(), wrong / (~y).sum()) for _, y, w in sets])
+    shares /= shares.sum()
 
     def loss(weights: Values) -> tuple[float, Values]:
-        odds = rows @ weights
-        attention = np.exp(-_SHARPNESS * (odds - np.repeat(np.minimum.reduceat(odds, firsts), sizes)))
-        attention /= np.repeat(np.add.reduceat(attention, firsts), sizes)
-        pooled = np.add.reduceat(attention * odds, firsts)
-        slopes = attention * (1 - _SHARPNESS * (odds - np.repeat(pooled, sizes)))
-        penalised = np.concatenate([[0], weights[1:]])
-        value = shares @ np.logaddexp(0, (1 - 2 * labels) * pooled) + _PENALTY * penalised @ penalised
-        gradient = rows.T @ (np.repeat(shares * (expit(pooled) - labels), sizes) * slopes) + 2 * _PENALTY * penalised
-        return float(value), gradient
+        odds, penalised = rows @ weights, np.concatenate([[0], weights[1:]])
+        value = shares @ np.logaddexp(0, (1 - 2 * labels) * odds) + _PENALTY * penalised @ penalised
+        return float(value), rows.T @ (shares * (expit(odds) - labels)) + 2 * _PENALTY * penalised
 
     bounds = [(None, None)] + [(0, None)] * len(names)
     found = minimize(loss, np.full(len(bounds), 0.1), jac=True, method="L-BFGS-B", bounds=bounds).x

@@ -27,24 +27,24 @@ class Linear:
 
 @dataclass(frozen=True)
 class Calibration:
-    claims: Linear
+    summary: Linear
     words: Linear
     agreement: dict[str, float]  # by quadrant: the share that was labelled faithful, in sets that nothing was fitted on
 
     @property
     def fingerprint(self) -> str:
-        coefficients = json.dumps([asdict(self.claims), asdict(self.words)])
+        coefficients = json.dumps([asdict(self.summary), asdict(self.words)])
         return hashlib.sha256(coefficients.encode()).hexdigest()[:8] if self.agreement else "none"
 
 
 # With models that nothing was fitted for, a claim gets the checker's own verdict, and a word its closeness.
-UNCALIBRATED = Calibration(Linear(0, {"entailment": 1}), Linear(-4, {"closeness": 8}), {})
+UNCALIBRATED = Calibration(Linear(0, {"weakest_claim": 1}), Linear(-4, {"closeness": 8}), {})
 
 
 def calibration_for(models_key: str) -> Calibration:
     found = json.loads(CALIBRATIONS.read_text(encoding="utf-8")).get(models_key)
     return (
-        Calibration(Linear(**found["claims"]), Linear(**found["words"]), found["agreement"]) if found else UNCALIBRATED
+        Calibration(Linear(**found["summary"]), Linear(**found["words"]), found["agreement"]) if found else UNCALIBRATED
     )
 
 

@@ -19,9 +19,11 @@ if TYPE_CHECKING:
 Values = NDArray[np.float64]
 Features = dict[str, Values]
 
-_SURE = 5.0  # log-odds beyond this say nothing more
+_SURE = 6.0  # log-odds beyond this say nothing more
 _UNSURE = -0.9  # the log-odds at which the first checker is as often wrong as right
-_REJECTED = -3.0
+_ENOUGH = 2.0  # log-odds; one claim beyond doubt makes up for no other
+_IMAGINED = (1.0, 1.0, 1.0)  # usual claims that join every mean, since that of one or two says little
+_USUAL_WORDS = 12  # content words of a claim
 _WEIGHTS = (1, 2)  # of the first checker and of the second
 _FEW_TOKENS = 60
 _CLOSE = 0.55  # a cosine
@@ -34,6 +36,10 @@ class Consensus(NamedTuple):
     contradiction: Values
     weakest_word: Values
     words: Values
+
+    @property
+    def odds(self) -> Values:
+        return (self.entailment + self.weakest_word) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +74,7 @@ class Signals:
 
     def in_doubt(self, doubt: float) -> list[int]:
         """The claims for the second checker: those within so many log-odds of where the first is unsure."""
-        odds = (self.consensus.entailment + self.consensus.weakest_word) / 2
-        return [i for i in self.checked if self.ask_both or abs(odds[i] - _UNSURE) <= doubt]
+        return [i for i in self.checked if self.ask_both or abs(self.consensus.odds[i] - _UNSURE) <= doubt]
 
     @cached_property
     def consensus(self) -> Consensus:
@@ -102,16 +107,21 @@ class Signals:
         """The share of each claim's content words that have a close match in its evidence."""
         return np.array([np.mean(claim.evidence.closeness > _CLOSE) for claim in self.claims])
 
-    def claim_features(self) -> Features:
-        firsts, entailment, weakest = self.firsts, self.consensus.entailment, self.consensus.weakest_word
-        odds, content = (entailment + weakest) / 2, np.add.reduceat(self.is_content.astype(float), firsts)
-        company = odds[self.checked].mean() if self.checked else _SURE
+    @cached_property
+    def claim_odds(self) -> Values:
+        """The checkers' log-odds. They doubt a long sentence that fuses several more often than it deserves."""
+        if not any(len(judgement.piece_ends) for judgement in self.opinions[0].values()):
+            return self.consensus.entailment  # a checker without an adapter is taken at its word
+        content = np.add.reduceat(self.is_content.astype(float), self.firsts)
+        return self.consensus.odds + np.log(content / _USUAL_WORDS).clip(0) / 2
+
+    def summary_features(self) -> Features:
+        """Errors come in company, and false alarms alone, so the mean of the claims tells more than the weakest."""
+        odds = list({self.claims[i].wording.text: self.claim_odds[i] for i in self.checked}.values())
         return {
-            "entailment": entailment,
-            "weakest_word": weakest,
-            # Errors come in company, and false alarms alone. But no company excuses a claim that is plainly rejected.
-            "all_claims": np.minimum(company, company * ((odds - _REJECTED) / (_UNSURE - _REJECTED)).clip(0, 1)),
-            "known_words": -np.add.reduceat(self.is_novel.astype(float), firsts) / content,
+            "weakest_claim": np.array([min(odds, default=_SURE)]),
+            "all_claims": np.array([np.minimum([*odds, *_IMAGINED], _ENOUGH).mean()]),
+            "known_facts": -np.array([self.novel_fact.any()], float),
         }
 
     def word_features(self) -> Features:
