@@ -2,5 +2,6 @@
 
 from summlens.api import generate, open, score
 from summlens.pipeline.errors import SummLensError
+from summlens.scorer import Scorer
 
-__all__ = ["SummLensError", "generate", "open", "score"]
+__all__ = ["Scorer", "SummLensError", "generate", "open", "score"]

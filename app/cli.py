@@ -25,6 +25,7 @@ from summlens.options import (
     OfferedModels,
     Overwrite,
     Port,
+    Preset,
     SeveralModels,
     StorePath,
     System,
@@ -81,7 +82,7 @@ def score(
     context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="STORE", help="The folder to write.")],
     input: Input = None,
-    preset: Annotated[str, option("P", "lexical (no model), fast, default, thorough or paper.")] = "default",
+    preset: Preset = "default",
     no_source: Annotated[bool, typer.Option("--no-source", help="There is none: give the reference metrics.")] = False,
     language: Language = None,
     encoder: Annotated[str | None, option("MODEL", "A hub name or folder, for word vectors.")] = None,
@@ -101,6 +102,34 @@ def score(
     terminal.outcome(store)
     if not context.obj:
         terminal.say(f"\nNext: summlens serve {shlex.quote(str(output))}")
+
+
+@cli.command()
+def check(
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A text file.")],
+    summary: Annotated[Path, typer.Argument(metavar="SUMMARY", help="A text file.")],
+    preset: Preset = "default",
+    language: Language = None,
+    encoding: Annotated[str | None, option("NAME", "Of the files, if it is not found rightly.")] = None,
+) -> None:
+    """Score one summary, and print its claims with their verdicts and evidence."""
+    from summlens import Scorer, startup, terminal
+    from summlens.pipeline.reading.decoding import guesses, text_lines
+    from summlens.pipeline.reading.options import Reading
+
+    how = Reading(encoding=encoding)
+    if lacking := [path for path in (source, summary) if not path.is_file()]:
+        raise SummLensError(f"There is no file {lacking[0]}.")
+    texts = ["".join(text_lines(path, how)) for path in (source, summary)]
+    with terminal.waiting("Loading"), startup.uncollected():
+        startup.import_lightly()
+        from summlens.pipeline.text.tokenizer import choose_language
+
+        language, notes = choose_language(language, texts[:1])
+        scorer = Scorer(preset, language=language)
+    for note in [*guesses(how), *notes]:
+        terminal.warn(note)
+    terminal.checked(scorer.score(*texts))
 
 
 @cli.command(cls=SeveralModels)

@@ -30,6 +30,7 @@ System = Annotated[str | None, option("NAME", "Whose summaries count; by default
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist, but never the input.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
 OfferedModels = Annotated[list[str] | None, option("NAME", "A summariser to offer on the Try a text page.")]
+Preset = Annotated[str, option("P", "lexical (no model), fast, default, thorough or paper.")]
 Language = Annotated[str | None, option("CODE", "Such as en, fr, de or ja. Detected if left out.")]
 
 

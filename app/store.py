@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +16,7 @@ from summlens.pipeline.curate.export import example_outputs, text_output, write_
 from summlens.pipeline.curate.recipe import Recipe, default_system, load_recipe, origin
 from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.store import store
+from summlens.pipeline.store.claims import Claim, claims_in
 from summlens.pipeline.store.index import OWN, Index
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import EVERYTHING, Selection
@@ -146,6 +146,22 @@ class Store(store.Store):
             )
         return write_outputs(self, [output], overwrite=overwrite)
 
+    def claims(self) -> "pd.DataFrame":
+        """A row for each claim, with its verdict, its unsupported words and its evidence as text."""
+        import pandas as pd
+
+        self.require_finished()
+        rows = []
+        for shard in range(len(self.manifest.shards)):
+            sources = {
+                e["row"]: e["document"] for e in self.read("examples", shard, columns=["row", "document"]).to_pylist()
+            }
+            scores = self.read("scores", shard, columns=["row", "id", "system", "summary"]).to_pylist()
+            lists = self.read("alignments", shard, columns=["claims", "words", "evidence"]).to_pylist()
+            for own, offsets in zip(scores, lists, strict=True):
+                rows += [own | vars(claim) for claim in claims_in(offsets, own["summary"], sources[own["row"]])]
+        return pd.DataFrame(rows, columns=["row", "id", "system", *(field.name for field in fields(Claim))])
+
     def labelled(self) -> "pd.DataFrame":
         """A row for each summary that has a label."""
         import pandas as pd
@@ -163,14 +179,15 @@ class Store(store.Store):
     def show(self, height: int = 860, model: Names = ()) -> Frame:
         """The dashboard, in a notebook whose kernel runs on the same machine as the browser."""
         from summlens.dashboard.server import Server
+        from summlens.dashboard.standalone import frame
 
         if (models := several(model)) not in self._urls:
             self._urls[models] = Server(0, models=models).start(self.queries)
-        return _frame(f'src="{self._urls[models]}"', height)
+        return Frame(frame(f'src="{self._urls[models]}"', height))
 
     def comparison(self, id: str, system: str | None = None, height: int = 480) -> Frame:
         """One example's comparison, in a notebook. It is saved with the notebook, and needs no server."""
-        from summlens.dashboard.standalone import comparison_page
+        from summlens.dashboard.standalone import comparison_page, inline_frame
 
         system = system or default_system(self.manifest)
         self.require_finished()
@@ -178,7 +195,7 @@ class Store(store.Store):
         if not len(rows):
             raise SummLensError(f"No example has the id {id!r}.")
         page = comparison_page(self.queries, int(rows[0]), system)
-        return _frame(f'sandbox="allow-scripts" srcdoc="{escape(page)}"', height)
+        return Frame(inline_frame(page, height))
 
     @cached_property
     def _urls(self) -> dict[tuple[str, ...], str]:
@@ -216,7 +233,3 @@ def _share(keep: float | str | None) -> float:
     if not 0 <= share <= 1:
         raise SummLensError(f"--keep takes a share, such as 70% or 0.7, not {keep}.")
     return share
-
-
-def _frame(source: str, height: int) -> Frame:
-    return Frame(f'<iframe title="SummLens" {source} style="width: 100%; height: {height:d}px; border: 0"></iframe>')

@@ -1,5 +1,6 @@
 """What a run prints. Progress and notes go to standard error, and the report to standard output."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -19,6 +20,7 @@ from summlens.pipeline.wording import counted
 if TYPE_CHECKING:
     from summlens.pipeline.generate.run import Generated
     from summlens.pipeline.store.manifest import Manifest
+    from summlens.result import Result
     from summlens.sheets import Sheet
     from summlens.store import Filtered, Store
 
@@ -134,6 +136,35 @@ def report(found: dict[str, Any]) -> None:
     _sheets(report_sheets(found))
     for line in footnotes(found):
         say(line)
+
+
+def checked(result: "Result") -> None:
+    """Each claim with its unsupported words lit, and named too, for where there is no colour."""
+    console = _console()
+    for claim in result.claims:
+        text = Text(_printable(claim.text))
+        text.highlight_words(map(_printable, claim.unsupported), "bold red underline")
+        if claim.verdict is None or claim.support is None:
+            console.print(text)
+            continue
+        colour = "green" if claim.verdict == "supported" else "red"
+        console.print(Text.assemble((f"{claim.verdict} {math.floor(100 * claim.support) / 100:.2f}: ", colour), text))
+        if claim.verdict != "supported":
+            say(f"  unsupported: {' | '.join(map(_printable, claim.unsupported))}")
+        console.print(Text(f"  source: {_printable(claim.evidence[0])}", "dim"))
+    scores = [
+        f"{name} {math.floor(1000 * value) / 1000:.3f}"
+        for name in ("lexical", "semantic")
+        if (value := getattr(result, name)) is not None
+    ]
+    say(", ".join([*filter(None, [result.quadrant]), *scores]))
+    for flag in result.flags:
+        say(f"{flag}: {FLAGS[flag]}")
+
+
+def _printable(text: str) -> str:
+    """On one line, and without the control characters that a terminal would obey."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
 def generated(result: "Generated") -> None:

@@ -8,10 +8,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.labelled import Document, Labelled
+from summlens.pipeline.examiner import Examiner
 from summlens.pipeline.example import Example
 from summlens.pipeline.findings import Findings
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.scorer import Scorer
 from summlens.pipeline.support.calibration import Calibration
 from summlens.pipeline.support.verdicts import Support, judge
 from summlens.pipeline.text.text import Bools
@@ -43,11 +43,11 @@ class Outcome:
         return replace(self, support=judge(signals, calibration))
 
 
-def score_documents(scorer: Scorer, documents: Iterable[Document]) -> list[Outcome]:
+def score_documents(examiner: Examiner, documents: Iterable[Document]) -> list[Outcome]:
     """Summaries that get no `semantic` (they are empty, refusals, or not English) are left out."""
 
     def score(document: Document) -> list[Outcome]:
-        [found] = scorer(
+        [found] = examiner(
             [Example(0, "", document.text, {own.system: own.summary for own in document.summaries}, [], {})]
         )
         return [_outcome(document, *pair) for pair in zip(document.summaries, found, strict=True) if pair[1].support]

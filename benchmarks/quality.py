@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-import pyarrow as pa
 import typer
 from scipy.stats import kendalltau
 from sklearn.metrics import roc_auc_score
@@ -19,10 +18,9 @@ from benchmarks.fit.coefficients import save_calibration
 from benchmarks.labelled import reported_sets, sampled
 from benchmarks.outcomes import Outcome, score_documents
 from benchmarks.tables import print_table
+from summlens.pipeline.examiner import Examiner, Settings
 from summlens.pipeline.presets import PRESETS
-from summlens.pipeline.quadrants import NAMES, SUPPORT
-from summlens.pipeline.scorer import Scorer, Settings
-from summlens.pipeline.store.tables import quadrants_of
+from summlens.pipeline.quadrants import NAMES, SUPPORT, quadrant_of
 from summlens.pipeline.support.calibration import Calibration
 from summlens.pipeline.support.signals import Values
 
@@ -139,11 +137,7 @@ def report_presets(sets: Sets, calibration: Calibration) -> None:
 
 
 def quadrant_agreement(sets: Sets) -> dict[str, float]:
-    own: Sets = {name: [] for name in NAMES}
-    outcomes = [o for s in sets.values() for o in s]
-    scores = pa.table({name: [getattr(o, name) for o in outcomes] for name in SCORES})
-    for outcome, name in zip(outcomes, quadrants_of(scores).to_pylist(), strict=True):
-        own[name].append(outcome)
+    own = {name: [o for s in sets.values() for o in s if quadrant_of(o.lexical, o.semantic) == name] for name in NAMES}
     agreement = {name: round(1 - unfaithful(s), 2) for name, s in own.items()}
     print_table(
         ["quadrant", "n", "judged faithful"], [[n, len(own[n]), f"{agreement[n]:.0%}"] for n in reversed(NAMES)]
@@ -170,17 +164,17 @@ def main(
     exact: Annotated[bool, typer.Option(help="Run the models in fp32.")] = False,
     save: Annotated[bool, typer.Option(help="Ship each quadrant's share of faithful summaries, for the page.")] = False,
 ) -> None:
-    scorer = Scorer(Settings(replace(PRESETS[preset], exact=exact)))
-    assert scorer.models
+    examiner = Examiner(Settings(replace(PRESETS[preset], exact=exact)))
+    assert examiner.models
     sets = {
-        name: score_documents(scorer, sampled(documents, most and most * (2 if name == "llm_news" else 1)))
+        name: score_documents(examiner, sampled(documents, most and most * (2 if name == "llm_news" else 1)))
         for name, documents in reported_sets(data).items()
     }
     agreement = report(sets)
     if preset == "thorough":
-        report_presets(sets, scorer.models.calibration)
+        report_presets(sets, examiner.models.calibration)
     if save:
-        save_calibration(scorer.models.key, replace(scorer.models.calibration, agreement=agreement))
+        save_calibration(examiner.models.key, replace(examiner.models.calibration, agreement=agreement))
 
 
 if __name__ == "__main__":

@@ -19,14 +19,16 @@ POLL_MILLISECONDS = 1500
 
 def facts(manifest: Manifest) -> dict[str, Any]:
     """What the scripts need to know of a store."""
+    return preset_facts(manifest.preset) | {"systems": manifest.systems, "hasSupport": manifest.has_quadrants}
+
+
+def preset_facts(preset: str) -> dict[str, Any]:
     return {
-        "systems": manifest.systems,
         "meanings": {name: meaning(name) for name in METRICS} | FLAGS | {q.name: f"It {q.meaning}." for q in QUADRANTS},
         "counts": [name for name, metric in METRICS.items() if metric.is_count],
-        "threshold": 0.2 if manifest.preset == "paper" else 0.45,  # the paper's similarities are rescaled
-        "credit": "BERTScore" if manifest.preset == "paper" else "embedding",
-        "hasVectors": bool(manifest.models),
-        "hasSupport": manifest.has_quadrants,
+        "threshold": 0.2 if preset == "paper" else 0.45,  # the paper's similarities are rescaled
+        "credit": "BERTScore" if preset == "paper" else "embedding",
+        "hasVectors": preset != "lexical",
     }
 
 

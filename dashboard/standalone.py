@@ -14,7 +14,7 @@ from plotly.utils import PlotlyJSONEncoder
 
 from summlens.dashboard.explore import scatter
 from summlens.dashboard.figures import Figure
-from summlens.dashboard.page import about, facts
+from summlens.dashboard.page import about, facts, preset_facts
 from summlens.dashboard.palette import css_variables
 from summlens.dashboard.routes import example_json
 from summlens.dashboard.sections import COPYING_HINT
@@ -22,6 +22,8 @@ from summlens.dashboard.systems.everyone import copying_figure, systems_table
 from summlens.dashboard.systems.paired import comparison
 from summlens.dashboard.view import parse_view
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes
+from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.quadrants import LINE
 from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.store.selection import Selection
 from summlens.pipeline.store.systems import Pairing
@@ -63,11 +65,30 @@ def report_page(queries: Queries, systems: Sequence[str], pairing: Pairing | Non
         html.Code(manifest.signature_line),
         html.P(manifest.models_line, className="rule"),
     ]
-    return _page(queries, body, f"<script>{get_plotlyjs()}</script>")
+    return _page(manifest.name, facts(manifest), body, f"<script>{get_plotlyjs()}</script>")
 
 
 def comparison_page(queries: Queries, row: int, system: str) -> str:
-    return _page(queries, [_comparison(queries, row, system, alone=False)])
+    manifest = queries.index.store.manifest
+    return _page(manifest.name, facts(manifest), [_comparison(queries, row, system, alone=False)])
+
+
+def text_page(source: str | None, references: list[str], row: dict[str, Any], preset: str) -> str:
+    """The comparison of a summary that is in no store."""
+    summary = row | {"key": 0, "values": {name: row[name] for name in METRICS}, "lines": [LINE]}
+    example = {"id": "", "row": None, "document": source, "references": references, "summaries": [summary]}
+    known = preset_facts(preset) | {"systems": [row["system"]], "hasSupport": row["semantic"] is not None}
+    section = html.Section(className="comparison", **attributes(data_example=example, data_system=row["system"]))
+    return _page("SummLens", known, [section])
+
+
+def inline_frame(page: str, height: int) -> str:
+    """It is saved with a notebook, and can reach nothing in it."""
+    return frame(f'sandbox="allow-scripts" srcdoc="{escape(page)}"', height)
+
+
+def frame(source: str, height: int) -> str:
+    return f'<iframe title="SummLens" {source} style="width: 100%; height: {height:d}px; border: 0"></iframe>'
 
 
 def _chart(figure: Figure) -> Component:
@@ -84,8 +105,7 @@ def _comparison(queries: Queries, row: int, system: str, *, alone: bool) -> Comp
     return html.Section(className="comparison", **attributes(data_example=example, data_system=system))
 
 
-def _page(queries: Queries, body: list[Component], libraries: str = "") -> str:
-    manifest = queries.index.store.manifest
+def _page(title: str, known: dict[str, Any], body: list[Component], libraries: str = "") -> str:
     assets = {
         file.name: file.read_text("utf-8")
         for file in files("summlens.assets").iterdir()
@@ -97,9 +117,9 @@ def _page(queries: Queries, body: list[Component], libraries: str = "") -> str:
         for name, text in assets.items()
         if name.endswith(".js")
     }
-    main = html.Main(body, id="standalone", **attributes(data_facts=facts(manifest)))
+    main = html.Main(body, id="standalone", **attributes(data_facts=known))
     return (
-        f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>{escape(manifest.name)}</title>'
+        f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f'<meta name="viewport" content="width=device-width"><style>{styles}</style>'
         f'<script type="importmap">{json.dumps({"imports": modules})}</script>{libraries}</head>'

@@ -15,7 +15,17 @@ from summlens.pipeline.metrics.catalogue import GROUPS, Metric
 from summlens.store import Store
 
 MARK = "<!-- From here on, `python docs/update.py` writes this page. -->\n"
-_METHODS = ("scores", "filter", "report", "write_report", "labelled", "export_labels", "import_labels", "show")
+_METHODS = (
+    "scores",
+    "claims",
+    "filter",
+    "report",
+    "write_report",
+    "labelled",
+    "export_labels",
+    "import_labels",
+    "show",
+)
 
 
 def _metric_row(metric: Metric) -> str:
@@ -60,6 +70,8 @@ def _call_row(name: str, function: Callable[..., object]) -> str:
 
 def reference() -> str:
     calls = {f"summlens.{name}": getattr(summlens, name) for name in ("score", "open", "generate")}
+    calls |= {"summlens.Scorer": summlens.Scorer}
+    calls |= {f"scorer.{name}": getattr(summlens.Scorer, name) for name in ("score", "score_many")}
     calls |= {f"store.{name}": getattr(Store, name) for name in (*_METHODS, "comparison")}
     rows = "".join(_call_row(name, function) for name, function in calls.items())
     return f"\n## Python\n\n| call | |\n| --- | --- |\n{rows}\n## Commands\n{_commands()}"

@@ -25,6 +25,10 @@ QUADRANTS = (
 NAMES = tuple(quadrant.name for quadrant in QUADRANTS)
 
 
+def quadrant_of(lexical: float | None, semantic: float | None) -> str | None:
+    return None if lexical is None or semantic is None else NAMES[(lexical >= LINE) + 2 * (semantic >= LINE)]
+
+
 def quadrant_sql(x: str, y: str, x_line: str, y_line: str) -> str:
     """The index into `QUADRANTS`, from four SQL expressions. A point on a line is on its high side."""
     return f"(({x} >= {x_line})::TINYINT + 2 * ({y} >= {y_line})::TINYINT)"

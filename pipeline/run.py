@@ -7,11 +7,11 @@ from pathlib import Path
 
 from summlens.pipeline.curate.upgrade import anchor_old_labels
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.examiner import Settings
 from summlens.pipeline.executors.executor import Executor, Work
 from summlens.pipeline.presets import choose_models
 from summlens.pipeline.progress import Advance
 from summlens.pipeline.reading.read import Input
-from summlens.pipeline.scorer import Settings
 from summlens.pipeline.shard import Shard, scoring_failed
 from summlens.pipeline.store.folder import check_folder, claim_folder, promote_successor, writing
 from summlens.pipeline.store.manifest import TABLES, Manifest, load_manifest, shard_path
@@ -105,8 +105,8 @@ def start(
     language, notes = choose_language(language, source.sample_texts())
     notes = source.notes + notes
     models = choose_models(preset, language, encoder, checker)
-    scorer = executor.load(Settings(models, language, spacy_model))
-    if scorer.models and not scorer.agreement:
+    scoring = executor.load(Settings(models, language, spacy_model))
+    if scoring.models and not scoring.agreement:
         notes.append(
             "Uncalibrated: with these models, semantic is the checker's own verdict, "
             "and no labels of people stand behind its line at 0.5."
@@ -124,16 +124,16 @@ def start(
         examples=len(source.sizes),
         shards=_cut(source.sizes, models.shard_work, _RAMP),
         preset=preset,
-        models=scorer.models,
-        signature=scorer.signature,
-        agreement=scorer.agreement,
+        models=scoring.models,
+        signature=scoring.signature,
+        agreement=scoring.agreement,
         notes=notes,
     )
     with writing(folder):
         target = claim_folder(folder, manifest, rescore=rescore)
         manifest = load_manifest(target)
         to_do = [number for number in range(len(manifest.shards)) if not is_sound(target, manifest, number)]
-    groups = _GPU_GROUPS_A_SHARD if scorer.on_gpu else _GROUPS_A_SHARD
+    groups = _GPU_GROUPS_A_SHARD if scoring.on_gpu else _GROUPS_A_SHARD
     return Run(source, folder, target, manifest, to_do, min(models.shard_work // groups, _MAX_GROUP_WORK))
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.examiner import Examiner
 from summlens.pipeline.example import Example
 from summlens.pipeline.findings import Findings
-from summlens.pipeline.scorer import Scorer
 from summlens.pipeline.store.manifest import load_manifest
 from summlens.pipeline.store.shards import faults_in
 from summlens.pipeline.store.tables import Tables, tabulate, write_shard
@@ -42,20 +42,20 @@ def score_shard(shard: Shard, score_groups: Callable[[list[Group]], Iterable[lis
     write_shard(shard.folder, shard.number, parts)
 
 
-def score_group(scorer: Scorer, group: Group) -> list[Tables]:
+def score_group(examiner: Examiner, group: Group) -> list[Tables]:
     """A summary that trips the scoring is flagged, and the run goes on. Any other fault stops the run."""
     with suppress(*_TRIPS):
-        return [tabulate(group, scorer(group))]
-    return [_score_apart(scorer, example) for example in group]
+        return [tabulate(group, examiner(group))]
+    return [_score_apart(examiner, example) for example in group]
 
 
-def _score_apart(scorer: Scorer, example: Example) -> Tables:
+def _score_apart(examiner: Examiner, example: Example) -> Tables:
     """So that one system's summary does not cost the others their scores."""
     found, faults = [], {}
     for system, raw in example.summaries.items():
         alone = replace(example, summaries={system: raw})
         try:
-            tabulate([alone], own := scorer([alone]))
+            tabulate([alone], own := examiner([alone]))
             found += own[0]
         except _TRIPS as error:
             faults[system] = repr(error)

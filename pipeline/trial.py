@@ -4,14 +4,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from summlens.pipeline.examiner import Examiner, Settings
 from summlens.pipeline.example import Example
 from summlens.pipeline.findings import Encoded
 from summlens.pipeline.generate.names import summariser_for
 from summlens.pipeline.generate.summariser import Request, Style, Summariser, Written
 from summlens.pipeline.presets import choose_models
-from summlens.pipeline.scorer import Scorer, Settings
 from summlens.pipeline.store.manifest import Manifest, differences
-from summlens.pipeline.store.tables import tabulate
+from summlens.pipeline.store.tables import as_rows
 from summlens.pipeline.text.analyser import Analyser
 
 
@@ -24,28 +24,26 @@ class Trial:
         self._summarisers: dict[str, Summariser] = {}
 
     @cached_property
-    def scorer(self) -> Scorer:
+    def examiner(self) -> Examiner:
         preset, names = choose_models(self._manifest.preset, self._language), self._manifest.models
         if names:
             checkers = tuple(names[1 : -1 if preset.paper else None])
             preset = replace(preset, encoder=names[0], checkers=checkers or preset.checkers)
-        return Scorer(Settings(preset, self._language))
+        return Examiner(Settings(preset, self._language))
 
     def score(self, example: Example) -> list[dict[str, Any]]:
-        """For each summary, its row of `alignments` and of `scores`, in one."""
-        [found] = self.scorer([example], self._last_source)
+        [found] = self.examiner([example], self._last_source)
         self._last_source = {example.document: source.target} if (source := found[0].source) else {}
-        tables = tabulate([example], [found])
-        return [a | b for a, b in zip(tables["alignments"].to_pylist(), tables["scores"].to_pylist(), strict=True)]
+        return as_rows([example], [found])
 
     def differences(self) -> list[str]:
         """The settings in which these scores are not the store's. Its spaCy pipeline, for one, is not on record."""
-        found = differences(self.scorer.description.signature, self._manifest.signature)
+        found = differences(self.examiner.description.signature, self._manifest.signature)
         return [key for key in found if key != "precision"]
 
     @cached_property
     def _analyse(self) -> Analyser:
-        """Not the scorer's: a baseline needs no model, and writes while another text is scored."""
+        """Not the examiner's: a baseline needs no model, and writes while another text is scored."""
         return Analyser(self._language)
 
     def summariser(self, name: str) -> Summariser:

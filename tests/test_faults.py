@@ -15,8 +15,8 @@ import pytest
 
 import summlens
 from summlens import SummLensError
+from summlens.pipeline.examiner import Examiner
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.scorer import Scorer
 from summlens.pipeline.store.manifest import finished_shards, shard_path
 from tests.stores import demo_rows, pair, scored, write_jsonl
 
@@ -107,14 +107,14 @@ def trap(monkeypatch):
     """Makes the scoring raise on any summary that says "Trap"."""
 
     def set_with(fault):
-        real = Scorer.__call__
+        real = Examiner.__call__
 
         def fragile(self, examples):
             if any("Trap" in (text or "") for example in examples for text in example.summaries.values()):
                 raise fault
             return real(self, examples)
 
-        monkeypatch.setattr(Scorer, "__call__", fragile)
+        monkeypatch.setattr(Examiner, "__call__", fragile)
 
     return set_with
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from summlens.pipeline.examiner import Examiner, Settings
 from summlens.pipeline.example import Example
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.presets import PRESETS
-from summlens.pipeline.scorer import Scorer, Settings
 from summlens.pipeline.store.highlights import LISTS
 from summlens.pipeline.store.tables import tabulate
 from summlens.pipeline.text.language import stemmer
@@ -22,11 +22,11 @@ texts = st.lists(st.tuples(bits, st.sampled_from([" ", " ", ""])).map("".join), 
 
 @pytest.fixture(scope="module")
 def rows():
-    scorer = Scorer(Settings(PRESETS["default"]))
+    examiner = Examiner(Settings(PRESETS["default"]))
 
     def score(*triples):
         examples = [Example(0, "", source, {"model": own}, [theirs], {}) for source, own, theirs in triples]
-        tables = tabulate(examples, scorer(examples))
+        tables = tabulate(examples, examiner(examples))
         return [a | b for a, b in zip(tables["scores"].to_pylist(), tables["alignments"].to_pylist(), strict=True)]
 
     return score

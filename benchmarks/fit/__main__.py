@@ -17,9 +17,9 @@ from benchmarks.fit.coefficients import calibration_sets, fit, save_calibration
 from benchmarks.fit.lessons import make_lessons
 from benchmarks.fit.sets import Sets, split_sets
 from benchmarks.outcomes import score_documents
+from summlens.pipeline.examiner import Examiner, Settings
 from summlens.pipeline.models.hub import find_checkpoint
 from summlens.pipeline.presets import CHECKER, LARGER_CHECKER, PRESETS
-from summlens.pipeline.scorer import Scorer, Settings
 from summlens.pipeline.support.calibration import adapter_path
 
 # The small checker goes on from the adapter of release 0.1.0, which that release's benchmarks/fit builds.
@@ -53,10 +53,12 @@ def main(data: Path, adapters: Annotated[bool, typer.Option(help="Train them, or
     split = split_sets(data)
     if adapters:
         train_adapters(split.training)
-    scorer = Scorer(Settings(PRESETS["default"]))
-    assert scorer.models
-    sets = {name: score_documents(scorer, documents) for name, documents in calibration_sets(split.calibration).items()}
-    save_calibration(scorer.models.key, fit(sets))
+    examiner = Examiner(Settings(PRESETS["default"]))
+    assert examiner.models
+    sets = {
+        name: score_documents(examiner, documents) for name, documents in calibration_sets(split.calibration).items()
+    }
+    save_calibration(examiner.models.key, fit(sets))
     quality.main(data, save=True)
 
 

@@ -9,13 +9,13 @@ from typing import Any
 from uuid import uuid4
 
 from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.examiner import Description, Examiner, Settings
 from summlens.pipeline.executors.executor import Work, run_all
 from summlens.pipeline.progress import Advance
-from summlens.pipeline.scorer import Description, Scorer, Settings
 from summlens.pipeline.shard import Shard, score_group, score_shard
 from summlens.pipeline.store.manifest import MANIFEST, differences
 
-_LOADING = threading.Lock()  # a worker's threads share one scorer
+_LOADING = threading.Lock()  # a worker's threads share one examiner
 
 
 class Cluster:
@@ -79,26 +79,26 @@ class Cluster:
 
 
 @lru_cache(2)
-def _loaded(settings: Settings, _run: str) -> Scorer:
-    return Scorer(settings)
+def _loaded(settings: Settings, _run: str) -> Examiner:
+    return Examiner(settings)
 
 
-def _scorer(settings: Settings, run: str) -> Scorer:
+def _examiner(settings: Settings, run: str) -> Examiner:
     with _LOADING:
         return _loaded(settings, run)
 
 
 def _describe(settings: Settings, run: str) -> Description:
-    return _scorer(settings, run).description
+    return _examiner(settings, run).description
 
 
 def _score(settings: Settings, run: str, shard: Shard) -> None:
     if not (shard.folder / MANIFEST).exists():
         raise SummLensError(f"A worker cannot see {shard.folder}. Give -o a folder that all have under one path.")
-    scorer = _scorer(settings, run)
-    if unlike := differences(scorer.description.signature, shard.signature):
+    examiner = _examiner(settings, run)
+    if unlike := differences(examiner.description.signature, shard.signature):
         raise SummLensError(
             f"The workers would score differently ({', '.join(unlike)}). "
             "All need the same SummLens and models, and either all have a GPU or none."
         )
-    score_shard(shard, partial(map, partial(score_group, scorer)))
+    score_shard(shard, partial(map, partial(score_group, examiner)))

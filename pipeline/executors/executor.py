@@ -3,8 +3,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, as_completed, wait
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from summlens.pipeline.examiner import Description, Settings
 from summlens.pipeline.progress import Advance
-from summlens.pipeline.scorer import Description, Settings
 from summlens.pipeline.shard import Shard
 
 Work = Callable[[Iterable[Shard], Advance], None]

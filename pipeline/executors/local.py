@@ -9,10 +9,10 @@ import pandas  # noqa: F401  (Arrow would import it in every worker)
 from joblib import cpu_count  # unlike os.cpu_count, it knows a container's limit
 from threadpoolctl import threadpool_limits
 
+from summlens.pipeline.examiner import Description, Examiner, Settings
 from summlens.pipeline.executors.executor import Work, run_all
 from summlens.pipeline.executors.forks import Score, can_fork, forked
 from summlens.pipeline.progress import Advance
-from summlens.pipeline.scorer import Description, Scorer, Settings
 from summlens.pipeline.shard import Group, Shard, score_group, score_shard
 from summlens.pipeline.store.tables import Tables
 from summlens.pipeline.text.language import identifier
@@ -24,8 +24,8 @@ _SHARDS_AT_ONCE = 2  # the workers start on the next while one is written
 
 class Local:
     def load(self, settings: Settings) -> Description:
-        self._scorer = Scorer(settings)
-        return self._scorer.description
+        self._examiner = Examiner(settings)
+        return self._examiner.description
 
     @contextmanager
     def working(self) -> Iterator[Work]:
@@ -53,11 +53,11 @@ class Local:
                 pool.shutdown(wait=False, cancel_futures=True)
 
     def _workers(self) -> tuple[int, AbstractContextManager[Score]]:
-        scorer = self._scorer
-        score = partial(score_group, scorer)
-        if scorer.description.on_gpu or not can_fork():  # a GPU's state does not survive a fork
-            return min(cpu_count(), _MAX_THREADS) if scorer.models else 1, nullcontext(score)
-        if scorer.models:
+        examiner = self._examiner
+        score = partial(score_group, examiner)
+        if examiner.description.on_gpu or not can_fork():  # a GPU's state does not survive a fork
+            return min(cpu_count(), _MAX_THREADS) if examiner.models else 1, nullcontext(score)
+        if examiner.models:
             identifier()  # one copy for all
         count = min(cpu_count(), _MAX_PROCESSES)
         return count, forked(score, count)

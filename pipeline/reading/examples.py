@@ -83,8 +83,8 @@ def make_example(
     references = [text for column in columns.references for text in texts(rows[0], column, MAX_SUMMARY, [REFERENCE])]
     references += outputs.get(REFERENCE, [])
     outputs[REFERENCE] = list(filter(str.strip, references))[:1] or references[:1]
-    summaries = {system: _joined(outputs.get(system, [])) for system in systems}
-    document = _joined(texts(rows[0], columns.document, MAX_SOURCE, systems))
+    summaries = {system: joined(outputs.get(system, [])) for system in systems}
+    document = joined(texts(rows[0], columns.document, MAX_SOURCE, systems))
 
     # In long form, a column that differs between an example's systems says nothing of the example.
     described = [values for values in rows if any(values.get(name) is not None for name in columns.metadata)]
@@ -101,7 +101,7 @@ def system_of(values: dict[str, Any], column: str) -> str:
     return (_cell(values.get(column)) or "").strip()
 
 
-def _joined(sentences: list[str]) -> str | None:
+def joined(sentences: list[str]) -> str | None:
     return "\n".join(sentences) if sentences else None
 
 

@@ -14,8 +14,7 @@ from summlens.pipeline.example import Example
 from summlens.pipeline.files import drafted
 from summlens.pipeline.findings import Findings
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.quadrants import LINE, NAMES, quadrant_sql
-from summlens.pipeline.store.database import connect
+from summlens.pipeline.quadrants import quadrant_of
 from summlens.pipeline.store.highlights import LISTS, highlights, novel_phrases, shown_reference
 from summlens.pipeline.store.manifest import TABLES, shard_path
 
@@ -72,10 +71,14 @@ def tabulate(
     }
 
 
+def as_rows(examples: Sequence[Example], found: Sequence[Sequence[Findings]]) -> list[dict[str, Any]]:
+    """For each summary, its rows of `alignments` and of `scores`, in one."""
+    tables = tabulate(examples, found)
+    return [a | b for a, b in zip(tables["alignments"].to_pylist(), tables["scores"].to_pylist(), strict=True)]
+
+
 def write_shard(folder: Path, shard: int, parts: Sequence[Tables]) -> None:
     tables = {name: pa.concat_tables(part[name] for part in parts) for name in TABLES}
-    quadrants = quadrants_of(tables["scores"]).cast(pa.string())
-    tables["scores"] = tables["scores"].set_column(SCORES.get_field_index("quadrant"), "quadrant", quadrants)
     for name, table in tables.items():  # scores come last: they mark the shard as finished
         with drafted(shard_path(folder, name, shard)) as draft:
             # Small groups let the page read one example without its whole shard.
@@ -90,19 +93,12 @@ def _scores(example: Example, findings: Findings) -> dict[str, Any]:
         if value is not None and not math.isfinite(value):
             raise FloatingPointError(f"{name} is {value}")
     row |= {"row": example.row, "id": example.id, "system": findings.system}
+    row["quadrant"] = quadrant_of(row["lexical"], row["semantic"])
     row |= {"flags": findings.flags, "summary": findings.raw, "fingerprint": example.fingerprint(findings.system)}
     if source := findings.source:
         names = [source.summary.text.written(fact.tokens) for fact in source.names or [] if fact.novel]
         row |= {"novel_name_list": list(dict.fromkeys(names)), "novel_phrase_list": novel_phrases(source)}
     return row
-
-
-def quadrants_of(scores: Any) -> Any:
-    """For an Arrow table with `lexical` and `semantic`: the names, with the lines where they start."""
-    with connect() as database:
-        database.register("scores", scores.select(["lexical", "semantic"]))
-        query = f"SELECT $names[1 + {quadrant_sql('lexical', 'semantic', '$line', '$line')}] FROM scores"
-        return database.sql(query, params={"names": list(NAMES), "line": LINE}).to_arrow_table().column(0)
 
 
 def _list_column(lists: Sequence[Records | None], dtype: np.dtype[Any]) -> Any:

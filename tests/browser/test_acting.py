@@ -151,3 +151,11 @@ def test_a_notebook_shows_a_comparison_and_the_dashboard(browser, demo, tmp_path
     page.goto((tmp_path / "notebook.html").as_uri())
     expect(page.frame_locator("iframe").locator("#place")).to_have_text("1 of 360", timeout=30_000)
     page.close()
+
+
+def test_a_notebook_shows_a_result(browser):
+    result, page = summlens.Scorer("lexical").score("Oslo won the bid.", "<b>Oslo</b> lost <unk>."), browser.new_page()
+    page.set_content(result._repr_html_())
+    expect(page.frame_locator("iframe").locator(".target")).to_contain_text("Oslo won the bid.")
+    expect(page.frame_locator("iframe").locator(".card .novel").first).to_have_text("lost")
+    page.close()

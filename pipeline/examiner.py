@@ -27,7 +27,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Description:
-    """What a manifest says of the scorer."""
+    """What a manifest says of the examiner."""
 
     signature: dict[str, str]
     models: list[str] = field(default_factory=list)
@@ -35,7 +35,7 @@ class Description:
     on_gpu: bool = False
 
 
-class Scorer:
+class Examiner:
     """Safe to call from several threads. On a CPU, no result depends on which other examples are in a call."""
 
     def __init__(self, settings: Settings) -> None:

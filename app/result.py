@@ -1,0 +1,46 @@
+"""What a `Scorer` finds in one summary."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.store.claims import Claim, claims_in
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """Every column of a store's `scores` that is a metric is an attribute too. One that was not computed is None."""
+
+    source: str | None
+    references: list[str]
+    preset: str
+    _row: dict[str, Any]  # as it would stand in `scores` and `alignments`
+
+    def __getattr__(self, name: str) -> Any:
+        if name in METRICS or name in ("summary", "quadrant", "flags"):
+            return self._row[name]
+        raise AttributeError(f"A result has no {name!r}.")
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *METRICS, "summary", "quadrant", "flags"]
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return claims_in(self._row, self.summary, self.source)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values that JSON takes."""
+        columns = {name: self._row[name] for name in ("summary", "quadrant", *METRICS, "flags")}
+        return columns | {"claims": list(map(asdict, self.claims))}
+
+    def __repr__(self) -> str:
+        """With the flagged claims, so that a failed assertion names them."""
+        scores = [f"{name} {value:.3f}" for name in ("lexical", "semantic") if (value := self._row[name]) is not None]
+        flagged = [f"; {own.verdict}: {own.text!r}" for own in self.claims if own.verdict not in (None, "supported")]
+        return f"<Result {', '.join([*filter(None, [self.quadrant]), *scores, *self.flags])}{''.join(flagged)}>"
+
+    def _repr_html_(self) -> str:
+        from summlens.dashboard.standalone import inline_frame, text_page
+
+        return inline_frame(text_page(self.source, self.references, self._row, self.preset), 360)
