@@ -105,7 +105,8 @@ def test_support_is_found_at_the_end_of_a_long_source(case, kind):
     found = [case[f"{kind} {n}"] for n in (0, 20, 300)]
     assert [result.verdicts for result in found] == [["supported"]] * 3
     assert [result.in_source("evidence") for result in found] == [[WIN]] * 3
-    assert len({round(result.scores.semantic, 4) for result in found}) == 1
+    scores = [result.scores.semantic for result in found]
+    assert max(scores) - min(scores) <= (0 if kind == "after" else 0.05)  # a checker reads some of the filler too
 
 
 def test_the_last_word_of_an_unpunctuated_source_is_matched(case):
@@ -193,10 +194,11 @@ def test_a_sentence_from_the_middle_of_a_turn_keeps_its_speaker(case):
     assert case["speaker"].verdicts == ["supported"]
 
 
-def test_the_same_weights_in_a_folder_give_the_same_scores(score, case, tmp_path):
+def test_the_same_weights_in_a_folder_give_the_same_scores(score, tmp_path):
     folders = [str(shutil.copytree(find_checkpoint(name).folder, tmp_path / name)) for name in (ENCODER, CHECKER)]
     store = score([CASES["paraphrase"]], encoder=folders[0], checker=folders[1])
-    assert results(store)[0].scores.semantic == pytest.approx(case["paraphrase"].scores.semantic, abs=1e-6)
+    by_name = score([CASES["paraphrase"]], encoder=ENCODER, checker=CHECKER)
+    assert results(store)[0].scores.semantic == pytest.approx(results(by_name)[0].scores.semantic, abs=1e-6)
     assert store.manifest.notes == []
 
 

@@ -57,7 +57,9 @@ def test_rouge_of_xsums_lead_baseline(public_data, score):
     assert 100 * ours.mean(axis=0) == pytest.approx([16.01, 1.58, 11.79], abs=0.05)
     scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
     for found, summary, reference in zip(ours, *lines, strict=True):
-        if (summary + reference).isascii() and not re.search("-[lr][rsc]b-", summary + reference, re.IGNORECASE):
+        if summary.startswith(("here is her life in pictures", "below are some of the main points from greece")):
+            assert not found.any()  # these two are nothing but a lead-in
+        elif (summary + reference).isascii() and not re.search("-[lr][rsc]b-", summary + reference, re.IGNORECASE):
             assert found == pytest.approx([score.fmeasure for score in scorer.score(reference, summary).values()])
 
 

@@ -25,7 +25,7 @@ ROWS = [pair("Rain fell on the town.", "Rain fell.")]
 
 def test_pandas_reads_the_public_columns(demo):
     scores = pd.read_parquet(demo.folder / "scores")
-    assert len(scores) == 60 * 5
+    assert len(scores) == 60 * 6
     assert scores.iloc[0][["id", "system"]].tolist() == [demo_rows()[0]["id"], "reference"]
     public = "lexical semantic similarity quadrant coverage density compression novel_4gram rouge1 rougeLsum flags"
     assert set(public.split()) <= set(scores.columns)

@@ -48,7 +48,7 @@ def test_two_systems_are_paired(demo, wide):
     counts = pd.Series(list(zip(wide.quadrant[A], wide.quadrant[B], strict=True))).value_counts().to_dict()
     assert pairing.transitions() == counts
     cell = Selection(transition=Transition(systems=(A, B), quadrants=("extraction", "hallucination")))
-    assert demo.queries.count(cell) == 5 * counts["extraction", "hallucination"]
+    assert demo.queries.count(cell) == 6 * counts["extraction", "hallucination"]
 
 
 def test_a_regression_is_a_rise_where_lower_is_better(demo, wide):

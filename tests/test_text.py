@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from summlens.pipeline.align.facts import name_facts, quantity_facts
 from summlens.pipeline.align.lexical import LexicalAlignment
-from summlens.pipeline.support.evidence import choose_evidence, passage
+from summlens.pipeline.support.evidence import Source
 from summlens.pipeline.support.wording import reword
 from summlens.pipeline.text.analyser import Analyser
 
@@ -104,10 +104,11 @@ def test_the_checker_reads_tokenised_output_as_prose():
 
 def test_evidence_keeps_its_speaker_and_its_length_in_bounds():
     source = analyse("Ana: Hello. I have a tent.\nBo: Good. I have food.")
-    assert passage(source, [3, 1]) == "Ana: I have a tent. Bo: I have food."
-    source = analyse(" ".join(f"{word} {'and so on ' * 20}again." for word in ("Rain", "Hail", "Snow")))
-    vectors = np.eye(len(source.content), dtype=np.float32)
-    assert choose_evidence(vectors, source, vectors) == [0, 1]  # a third would pass the checker's share of tokens
+    assert Source(source, None).whole == "Ana: Hello. Ana: I have a tent. Bo: Good. Bo: I have food."
+    text = analyse(" ".join(f"{word} {'and so on ' * 20}again." for word in ("Rain", "Hail", "Snow")))
+    source = Source(text, np.eye(len(text.content), dtype=np.float32))
+    passage = source.passage([source.evidence(source.vectors)], 130)
+    assert [word in passage for word in ("Rain", "Hail", "Snow")] == [True, True, False]  # no room for a third
 
 
 def test_copied_spans_are_taken_longest_first():

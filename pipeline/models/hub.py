@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import model_info, snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
 from summlens.pipeline.errors import SummLensError, first_line
@@ -56,11 +56,12 @@ def find_checkpoint(name: str, way_out: str = "score without a model: --preset l
 
 def _download(name: str, revisions: list[str], *, afresh: bool) -> Checkpoint:
     try:
-        checkpoint = _snapshot(name, revisions[0], force_download=afresh)
-    except (HfHubHTTPError, OSError, ValueError):
+        model_info(name, revision=revisions[0])  # unlike a download, it gives up at once where there is no hub
+    except HfHubHTTPError:
         if len(revisions) == 1:
             raise
         return _download(name, revisions[1:], afresh=afresh)
+    checkpoint = _snapshot(name, revisions[0], force_download=afresh)
     if checkpoint is None:
         raise SummLensError("it lacks weights or a tokenizer for transformers")
     if not _is_right(checkpoint):

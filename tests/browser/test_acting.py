@@ -36,7 +36,7 @@ def press_and_move_on(page, key):
 
 def wait_for_the_open_example(page):
     row = page.evaluate("JSON.parse(new URLSearchParams(location.search).get('open'))[0]")
-    expect(page.locator(f".card.chosen #choose-{row * 5}")).to_have_count(1)
+    expect(page.locator(f".card.chosen #choose-{row * 6}")).to_have_count(1)
 
 
 def test_a_cut_in_the_browser_is_made_again_by_its_recipe(visit, own, tmp_path):
@@ -127,7 +127,7 @@ def test_two_systems_from_the_table_to_the_worst_regression(visit, demo_url, dem
     expect(page.locator(".card.chosen")).to_have_attribute("data-system", B)
     page.get_by_role("button", name="extraction to hallucination").click()
     moved = ((wide.quadrant[A] == "extraction") & (wide.quadrant[B] == "hallucination")).sum()
-    expect(page.locator("#selected-count b")).to_have_text(str(5 * moved))
+    expect(page.locator("#selected-count b")).to_have_text(str(6 * moved))
 
 
 def test_the_report_is_one_file_with_charts_and_linked_examples(visit, tmp_path):

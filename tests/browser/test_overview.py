@@ -131,11 +131,11 @@ def test_search_and_facets(visit, demo_url, scores):
     explorer.page.get_by_label("Search", exact=True).fill("LIBRARY")
     expect_count(explorer, scores.summary.str.lower().str.contains("library").sum())
     explorer.page.select_option("#search-scope", "source")
-    expect_count(explorer, 5 * sum("library" in row["document"].lower() for row in rows))
+    expect_count(explorer, 6 * sum("library" in row["document"].lower() for row in rows))
     press(explorer, "#active-filters", "Remove")
     expect(explorer.page.get_by_label("Search", exact=True)).to_have_value("")
     press(explorer, "#facets", "sport")
-    expect_count(explorer, 5 * sum(row["genre"] == "sport" for row in rows))
+    expect_count(explorer, 6 * sum(row["genre"] == "sport" for row in rows))
 
 
 def test_the_table_sorts_and_pages_and_arrow_keys_step_through_it(visit, demo_url, scores):

@@ -39,7 +39,7 @@ def test_a_bad_address_is_explained(visit, demo_url, view, message):
     page = visit(demo_url, ready=False, **view).page
     expect(page.get_by_role("alert")).to_contain_text(message)
     page.get_by_role("link", name="Start afresh").click()
-    expect(page.locator(".card")).to_have_count(5)
+    expect(page.locator(".card")).to_have_count(6)
 
 
 def test_a_lexical_store_shows_coverage_against_density(serve, visit, tmp_path):
@@ -57,8 +57,8 @@ def test_a_lexical_store_shows_coverage_against_density(serve, visit, tmp_path):
 def test_an_input_is_scored_behind_the_page(serve, visit, tmp_path):
     url = serve("serve", write_jsonl(tmp_path / "in.jsonl", demo_rows()[:4]))
     page = visit(url, ready=False).page
-    expect(page.locator("#selected-count")).to_have_text("20 of 20 summaries", timeout=60_000)
-    expect(page.locator(".card")).to_have_count(5)
+    expect(page.locator("#selected-count")).to_have_text("24 of 24 summaries", timeout=60_000)
+    expect(page.locator(".card")).to_have_count(6)
     assert (tmp_path / "in.jsonl.summlens" / "manifest.json").exists()
 
 
