@@ -115,7 +115,7 @@ def test_report_prints_a_table_or_json_and_gates_a_release(run, demo):
     failed = [line.partition(":")[0] for line in gated.stderr.splitlines()]
     assert failed == ["flan-t5-base"]  # the reference is no release
     assert run("report", demo.folder, "--fail-under", "bertscore_f=0.5").stderr.startswith(
-        "bart-large-cnn: no score for bertscore_f"
+        "chat-style: no score for bertscore_f"
     )
 
 

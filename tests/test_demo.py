@@ -18,7 +18,7 @@ def test_the_store_is_that_of_the_shipped_articles_and_the_current_method(demo, 
     shipped, now = demo.scores()[:36], fresh.scores()
     assert list(shipped.columns) == list(now.columns)
     exact = ["lexical", "coverage", "density", "rougeLsum", "meteor", "novel_names", "novel_numbers"]
-    pd.testing.assert_frame_equal(shipped[exact], now[exact])
+    pd.testing.assert_frame_equal(shipped[exact], now[exact], check_dtype=False)  # a null elsewhere makes counts floats
     for name in ("semantic", "similarity"):  # another processor rounds int8 differently
         assert (shipped[name] - now[name]).abs().mean() == pytest.approx(0, abs=0.02)
     assert set(METRICS) < set(shipped.columns)

@@ -1,6 +1,7 @@
 """The SQL of a selection against the same question put to pandas."""
 
 import shutil
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -55,15 +56,14 @@ def test_a_selection_picks_what_pandas_picks(queries, frame, systems, quadrants,
         search=text,
         search_in=within,
     )
-    quadrant = np.array(NAMES)[(frame.lexical >= 0.5) + 2 * (frame.semantic >= line)]
+    quadrant = np.array(NAMES, object)[(frame.lexical >= 0.5) + 2 * (frame.semantic >= line)]
+    quadrant[frame.semantic.isna()] = None
     kept = frame[within].str.lower().str.contains(text.lower(), regex=False)
     for values, column in ((systems, frame.system), (quadrants, quadrant), (genres, frame.genre)):
         kept &= np.isin(column, values) if values else True
     kept &= True if low is None else frame.rouge1 >= low / 2
     assert queries.ordered(selection, None, False).tolist() == np.flatnonzero(kept).tolist()
-    assert queries.tally(selection, "quadrant") == dict(
-        zip(*np.unique(quadrant[kept], return_counts=True), strict=True)
-    )
+    assert queries.tally(selection, "quadrant") == Counter(quadrant[kept])
 
 
 def test_a_concave_lasso(queries, frame):

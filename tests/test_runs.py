@@ -29,6 +29,8 @@ def test_pandas_reads_the_public_columns(demo):
     assert scores.iloc[0][["id", "system"]].tolist() == [demo_rows()[0]["id"], "reference"]
     public = "lexical semantic similarity quadrant coverage density compression novel_4gram rouge1 rougeLsum flags"
     assert set(public.split()) <= set(scores.columns)
+    assert scores[scores.quadrant.isna()]["flags"].map(list).tolist() == [["refusal"]]
+    scores = scores.dropna(subset="quadrant")
     names = {(0, 0): "hallucination", (1, 0): "misinterpretation", (0, 1): "abstraction", (1, 1): "extraction"}
     assert scores.quadrant.tolist() == [names[row.lexical >= 0.5, row.semantic >= 0.5] for row in scores.itertuples()]
 

@@ -28,7 +28,7 @@ def test_the_map_names_and_counts_its_quadrants_with_an_example_open(visit, demo
     assert {trace["type"] for trace in explorer.traces()} == {"scattergl"}
     expect(explorer.page.locator("#comparison")).to_contain_text(demo_rows()[0]["document"][:80])
     expect(explorer.page.locator(".ring")).to_have_count(1)
-    expect(explorer.page.locator(".sibling")).to_have_count(4)
+    expect(explorer.page.locator(".sibling")).to_have_count(5)
 
 
 def test_after_filtering_a_hover_previews_and_a_click_opens_the_point_under_the_pointer(visit, demo_url, scores):
@@ -103,7 +103,7 @@ def test_any_two_columns_and_a_colour(visit, demo_url, scores):
     expect(page.get_by_role("slider", name="Quadrant line on similarity")).to_be_visible()
     page.select_option("#x-menu", "rouge1")
     page.select_option("#colour-menu", "input:genre")
-    expect(page.locator("#scatter-caption")).to_contain_text("60 with no score on these axes")
+    expect(page.locator("#scatter-caption")).to_contain_text("61 with no score on these axes")
     expect(page.locator("#scatter-caption")).to_contain_text("dialogue")
     explorer.settle()
     assert sorted(x for trace in explorer.traces() for x in trace["x"]) == pytest.approx(
