@@ -25,7 +25,7 @@ def cluster():
 
 def test_a_store_from_a_cluster_that_loses_a_worker_equals_a_local_one(cluster, tmp_path):
     path = write_jsonl(tmp_path / "in.jsonl", demo_rows())
-    command = ["summlens", "score", path, "-o", "store", "--scheduler", cluster.scheduler.address]
+    command = ["summlens", "score", path, "-o", "store", "--preset", "fast", "--scheduler", cluster.scheduler.address]
     run = subprocess.Popen([sys.executable, "-m", *command], cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     pids = cluster.run(os.getpid)
     while not finished_shards(tmp_path / "store") and run.poll() is None:
@@ -35,7 +35,7 @@ def test_a_store_from_a_cluster_that_loses_a_worker_equals_a_local_one(cluster, 
     assert "Traceback" not in run.communicate()[1]
     assert run.returncode == 0
 
-    local, shared = summlens.score(path, tmp_path / "local"), summlens.open(tmp_path / "store")
+    local, shared = summlens.score(path, tmp_path / "local", preset="fast"), summlens.open(tmp_path / "store")
     assert shared.manifest == local.manifest
     pd.testing.assert_frame_equal(shared.scores(), local.scores(), check_exact=True)
     for table in TABLES:

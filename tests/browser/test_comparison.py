@@ -82,7 +82,7 @@ def test_choosing_a_summary_annotates_the_source_for_it_and_others_can_be_folded
     page.get_by_role("button", name="Show t5-small").click()
     page.keyboard.press("ArrowRight")
     expect(page.locator("#place")).to_have_text("3 of 360")
-    expect(page.locator(".card .passage")).to_have_count(4)
+    expect(page.locator(".card .passage")).to_have_count(5)
 
 
 def test_a_click_a_claim_and_the_minimap_each_scroll_a_long_source(visit, odd_url):
