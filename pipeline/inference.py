@@ -34,7 +34,7 @@ class Models:
         keys = [checker.key for checker in self._checkers]
         self.key = "+".join([encoder_files.fingerprint, keys[0], language])  # the second checker has the first's scale
         self.calibration = calibration_for(self.key)
-        precisions = [model.runtime.precision for model in (self._encoder, *self._checkers)]
+        precisions = [self._encoder.runtime.precision, *(checker.runtime.precision for checker in self._checkers)]
         self.signature = {
             "encoder": encoder_files.fingerprint,
             "precision": "+".join(dict.fromkeys(precisions)),
@@ -77,7 +77,7 @@ class Models:
             if (pair := findings.source) and pair.summary.vectors is not None and pair.target.vectors is not None:
                 source = sources.setdefault(pair.target, Source(pair.target.text, pair.target.vectors))
                 claims = find_claims(pair.summary.text, pair.summary.vectors, source)
-                summaries[findings] = source, Signals.of(pair.summary.text, claims, pair.is_novel, pair.facts, source)
+                summaries[findings] = source, Signals.of(pair.summary.text, claims, pair.facts, source)
         supports = check([*summaries.values()], self._checkers, self.calibration, self._doubt)
         for findings, support in zip(summaries, supports, strict=True):
             findings.support = support

@@ -58,7 +58,7 @@ class Source:
         if len(self.text.tokens) <= (max(room, _SHORT_DIALOGUE) if self.is_dialogue else room * _NEARLY_FITS):
             return self.whole
         wishes = [[*self._in_context(own.sentences), *own.related] for own in evidence]
-        chosen = []
+        chosen: list[int] = []
         for i in dict.fromkeys(chain.from_iterable(zip_longest(*wishes))):
             if i is not None and (self._sizes[i] <= room or not chosen):
                 chosen.append(i)

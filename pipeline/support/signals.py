@@ -48,22 +48,23 @@ class Signals:
     tokens: Ints  # of the summary's words. The next columns have an entry for each word.
     is_content: Bools
     closeness: Values
-    is_novel: Bools
     novel_fact: Bools  # part of a name or a number that the source lacks
     conflicts: Bools  # a quantity with another sign or unit than the source's
     ask_both: bool  # the source is a dialogue, which the first checker often misreads, or so short that it costs little
     opinions: tuple[Mapping[int, "Judgement"], ...] = ()  # each checker's, of the claims that it was asked about
 
     @classmethod
-    def of(cls, summary: Text, claims: Sequence[Claim], is_novel: Bools, facts: Sequence[Fact], source: Source) -> Self:
+    def of(cls, summary: Text, claims: Sequence[Claim], facts: Sequence[Fact], source: Source) -> Self:
         closeness = np.ones(len(summary.tokens))
         closeness[summary.content] = np.concatenate([claim.evidence.closeness for claim in claims])
         novel_fact, conflicts = np.zeros((2, len(summary.tokens)), bool)
         for fact in facts:
             novel_fact[fact.tokens], conflicts[fact.tokens] = fact.novel, fact.conflicts
-        columns = (summary.is_content, closeness, is_novel & summary.is_content, novel_fact, conflicts)
         ask_both = source.is_dialogue or len(source.text.tokens) <= _FEW_TOKENS
-        return cls(claims, summary.words, *(column[summary.words] for column in columns), ask_both)  # type: ignore[arg-type]
+        words = summary.words
+        return cls(
+            claims, words, summary.is_content[words], closeness[words], novel_fact[words], conflicts[words], ask_both
+        )
 
     def with_opinion(self, judgements: Mapping[int, "Judgement"]) -> Self:
         return replace(self, opinions=(*self.opinions, judgements))
@@ -113,7 +114,7 @@ class Signals:
         if not any(len(judgement.piece_ends) for judgement in self.opinions[0].values()):
             return self.consensus.entailment  # a checker without an adapter is taken at its word
         content = np.add.reduceat(self.is_content.astype(float), self.firsts)
-        return self.consensus.odds + np.log(content / _USUAL_WORDS).clip(0) / 2
+        return np.asarray(self.consensus.odds + np.log(content / _USUAL_WORDS).clip(0) / 2)
 
     def summary_features(self) -> Features:
         """Errors come in company, and false alarms alone, so the mean of the claims tells more than the weakest."""

@@ -119,6 +119,7 @@ def test_two_systems_from_the_table_to_the_worst_regression(visit, demo_url, dem
     page.get_by_role("button", name="Systems", exact=True).click()
     expect(page.locator("#systems-table tbody tr").nth(4)).to_contain_text(f"{wide.semantic[B].mean():.3f}")
     page.select_option("#second-menu", B)
+    page.select_option("#first-menu", A)
     expect(page.locator("#paired tbody tr").first).to_contain_text(f"{change.mean():+.3f}")
     expect(page.locator("#paired")).to_contain_text("dialogue")
     expect(page.locator("#support-by-copying .legendtext")).not_to_have_count(0)
