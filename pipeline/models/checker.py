@@ -31,7 +31,7 @@ class Checker:
     def __init__(self, checkpoint: Checkpoint, adapter: Path | None = None, *, exact: bool = False) -> None:
         self._labels, self._tokenizer = label_places(checkpoint), checkpoint.tokenizer()
         self._tokenizer.enable_truncation(checkpoint.max_tokens)  # callers keep pairs short; this is for freak words
-        self._has_adapter = adapter is not None
+        self.has_adapter = adapter is not None
         self.key = checkpoint.fingerprint + (
             f".{hashlib.sha256(adapter.read_bytes()).hexdigest()[:8]}" if adapter else ""
         )
@@ -49,7 +49,7 @@ class Checker:
         return [self._judge(encoding, *own) for encoding, own in zip(encodings, outputs, strict=True)]
 
     def _judge(self, encoding: Any, logits: NDArray[np.float32], pieces: NDArray[np.float32]) -> Judgement:
-        if not self._has_adapter:
+        if not self.has_adapter:
             return Judgement(*_odds(logits, *self._labels))
         in_claim = [i for i, sequence in enumerate(encoding.sequence_ids) if sequence == 1]
         ends = np.array(encoding.offsets, np.intp)[in_claim, 1]

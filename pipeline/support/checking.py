@@ -1,6 +1,7 @@
 """Asks the checkers about claims: the first about all, and the second about those that are still in doubt."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from summlens.pipeline.models.checker import Checker, Pair
 from summlens.pipeline.support.calibration import Calibration
@@ -20,7 +21,7 @@ def check(
     for turn, checker in enumerate(checkers):
         asked = [own.in_doubt(doubt) if turn else own.checked for own in signals]
         pairs = [
-            {i: pair(source, own.claims[i], turn) for i in places}
+            {i: pair(source, own.claims[i], turn, checker) for i in places}
             for source, own, places in zip(sources, signals, asked, strict=True)
         ]
         distinct = list(dict.fromkeys(one for own in pairs for one in own.values()))
@@ -31,6 +32,8 @@ def check(
     return [judge(own, calibration) for own in signals]
 
 
-def pair(source: Source, claim: Claim, turn: int) -> Pair:
+def pair(source: Source, claim: Claim, turn: int, checker: Checker) -> Pair:
     room = min(_MAX_ROOM, _ROOM[turn] + _ROOM_A_TOKEN * len(claim.wording.starts))
-    return source.passage([claim.evidence], room), claim.wording.text
+    # A checker without an adapter has learnt on premises of a sentence or two, and sentences to spare mislead it.
+    evidence = claim.evidence if checker.has_adapter else replace(claim.evidence, related=[])
+    return source.passage([evidence], room), claim.wording.text
