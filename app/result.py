@@ -7,6 +7,8 @@ from typing import Any
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.store.claims import Claim, claims_in
 
+_COLUMNS = ("summary", "quadrant", *METRICS, "flags")
+
 
 @dataclass(frozen=True, repr=False)
 class Result:
@@ -18,12 +20,12 @@ class Result:
     _row: dict[str, Any]  # as it would stand in `scores` and `alignments`
 
     def __getattr__(self, name: str) -> Any:
-        if name in METRICS or name in ("summary", "quadrant", "flags"):
+        if name in _COLUMNS:
             return self._row[name]
         raise AttributeError(f"A result has no {name!r}.")
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *METRICS, "summary", "quadrant", "flags"]
+        return [*super().__dir__(), *_COLUMNS]
 
     @cached_property
     def claims(self) -> list[Claim]:
@@ -31,7 +33,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values that JSON takes."""
-        columns = {name: self._row[name] for name in ("summary", "quadrant", *METRICS, "flags")}
+        columns = {name: self._row[name] for name in _COLUMNS}
         return columns | {"claims": list(map(asdict, self.claims))}
 
     def __repr__(self) -> str:
