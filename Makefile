@@ -15,6 +15,7 @@ test: install browser
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy -p summlens -p benchmarks -m docs.update
 
 install: .venv/linked-$(PACKAGED)

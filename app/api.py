@@ -5,11 +5,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
 
 if TYPE_CHECKING:
-    from summlens.pipeline.generate.run import Generated
-    from summlens.pipeline.reading.read import Input
+    from summlens.pipeline.formats.reading.read import Input
+    from summlens.pipeline.generate.whole_input import Generated
     from summlens.store import Store
 
 
@@ -63,9 +63,9 @@ def score(
     if scheduler:
         terminal.warn(f"Waiting for a worker of {scheduler} to load the models.")
     with terminal.waiting("Loading"), startup.uncollected():
-        from summlens.pipeline.executors.cluster import Cluster
-        from summlens.pipeline.executors.local import Local
-        from summlens.pipeline.run import start
+        from summlens.pipeline.running.cluster import Cluster
+        from summlens.pipeline.running.local import Local
+        from summlens.pipeline.running.run import start
 
         executor = Cluster(scheduler) if scheduler else Local()
         models = {"encoder": encoder, "checker": checker, "spacy_model": spacy_model}
@@ -102,9 +102,9 @@ def generate(
     The options are those of `summlens generate`.
     """
     from summlens import startup, terminal
-    from summlens.pipeline.curate.export import check_places
-    from summlens.pipeline.curate.formats import writer_for
-    from summlens.pipeline.generate.names import by_system, check_style
+    from summlens.pipeline.formats.writing.outputs import check_places
+    from summlens.pipeline.formats.writing.writers import writer_for
+    from summlens.pipeline.generate.choices import by_system, check_style
     from summlens.pipeline.generate.summariser import Style
 
     style = Style(headline, sentences, prompt, min_tokens, max_tokens, beams, block_trigrams, reading.get("seed", 0))
@@ -116,13 +116,13 @@ def generate(
     source = _read(input, reading, needs_summaries=False)
     check_places([path], source.marks, overwrite=overwrite)
     with terminal.waiting("Loading"), startup.uncollected():
-        from summlens.pipeline.generate import run
+        from summlens.pipeline.generate import whole_input
         from summlens.pipeline.text.tokenizer import choose_language
 
         language, notes = choose_language(language, source.sample_texts())
-        summarisers = run.prepare(source, models, language)
+        summarisers = whole_input.prepare(source, models, language)
     terminal.announce_columns(source.rows.columns.roles, [*source.notes, *notes])
-    return run.generate(source, summarisers, style, path, terminal.progress)
+    return whole_input.generate(source, summarisers, style, path, terminal.progress)
 
 
 def open(store: File) -> "Store":
@@ -139,8 +139,8 @@ def several(given: Any) -> tuple[Any, ...]:
 
 def _read(input: Any, options: InputOptions, **more: bool) -> "Input":
     from summlens import terminal
-    from summlens.pipeline.reading.options import Reading
-    from summlens.pipeline.reading.read import read
+    from summlens.pipeline.formats.reading.instructions import Reading
+    from summlens.pipeline.formats.reading.read import read
 
     if unknown := options.keys() - InputOptions.__annotations__:
         raise TypeError(f"There is no option {min(unknown)!r}.")

@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 from summlens.pipeline import DATA
-from summlens.pipeline.files import cache_folder, scratch_folder, writing_cache
+from summlens.pipeline.basics.files import cache_folder, scratch_folder, writing_cache
 
 
 def demo_store() -> Path:

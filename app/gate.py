@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.example import REFERENCE
+from summlens.pipeline.analysis.unscored import NOTHING_TO_COMPARE, why
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.example import REFERENCE
 from summlens.pipeline.metrics.catalogue import METRICS, Metric
-from summlens.pipeline.store.unscored import NOTHING_TO_COMPARE, why
 
 Side = Literal["under", "over"]
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from summlens.pipeline.curate.export import Output, rows_output, text_output
-from summlens.pipeline.curate.formats import Dataset
-from summlens.pipeline.store.systems import AT_EQUAL_COPYING
-from summlens.pipeline.store.unscored import why
+from summlens.pipeline.analysis.systems import AT_EQUAL_COPYING
+from summlens.pipeline.analysis.unscored import why
+from summlens.pipeline.formats.writing.outputs import Output, rows_output, text_output
+from summlens.pipeline.formats.writing.writers import Dataset
 from summlens.sheets import Report, differences, footnotes, report_sheets
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])")  # within a word, an underscore is no mark

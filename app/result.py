@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.store.claims import Claim, claims_in
+from summlens.pipeline.scoring.claim_texts import Claim, claims_in
 
 _COLUMNS = ("summary", "quadrant", *METRICS, "flags")
 

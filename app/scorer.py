@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
 
 if TYPE_CHECKING:
-    from summlens.pipeline.example import Example
+    from summlens.pipeline.basics.example import Example
     from summlens.result import Result
 
 Texts = str | Sequence[str] | None
@@ -28,8 +28,8 @@ class Scorer:
         checker: str | None = None,
         spacy_model: str | None = None,
     ) -> None:
-        from summlens.pipeline.examiner import Examiner, Settings
-        from summlens.pipeline.presets import choose_models
+        from summlens.pipeline.scoring.examiner import Examiner, Settings
+        from summlens.pipeline.scoring.presets import choose_models
 
         self.preset = preset
         self._examine = Examiner(Settings(choose_models(preset, language, encoder, checker), language, spacy_model))
@@ -62,7 +62,7 @@ class Scorer:
             return [result for own in pool.map(self._score, groups) for result in own]
 
     def _score(self, examples: list["Example"]) -> list["Result"]:
-        from summlens.pipeline.store.tables import as_rows
+        from summlens.pipeline.scoring.rows import as_rows
         from summlens.result import Result
 
         rows = as_rows(examples, self._examine(examples))
@@ -70,8 +70,8 @@ class Scorer:
 
 
 def _example(source: Texts, summary: Texts, reference: Texts = None) -> "Example":
-    from summlens.pipeline.example import Example
-    from summlens.pipeline.reading.examples import MAX_SOURCE, MAX_SUMMARY, joined
+    from summlens.pipeline.basics.example import Example
+    from summlens.pipeline.formats.reading.examples import MAX_SOURCE, MAX_SUMMARY, joined
 
     own = joined(_texts("summary", summary, MAX_SUMMARY))
     document, references = joined(_texts("source", source, MAX_SOURCE)), _texts("reference", reference, MAX_SUMMARY)
@@ -79,8 +79,8 @@ def _example(source: Texts, summary: Texts, reference: Texts = None) -> "Example
 
 
 def _texts(role: str, given: object, limit: int) -> list[str]:
-    from summlens.pipeline.reading.cells import is_nothing
-    from summlens.pipeline.reading.records import clean
+    from summlens.pipeline.formats.reading.cells import is_nothing
+    from summlens.pipeline.formats.reading.records import clean
 
     if isinstance(given, Iterable) and not isinstance(given, str | bytes | dict):
         parts = list(given)

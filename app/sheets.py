@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from summlens.pipeline.quadrants import NAMES
-from summlens.pipeline.store.systems import AT_EQUAL_COPYING, HEADLINE
-from summlens.pipeline.store.unscored import LeftOut, alike
+from summlens.pipeline.analysis.systems import AT_EQUAL_COPYING, HEADLINE
+from summlens.pipeline.analysis.unscored import LeftOut, alike
+from summlens.pipeline.basics.quadrants import NAMES
 
 LEXICAL_MEANS = ("lexical", "coverage", "density", "compression", "rouge1")
 

@@ -8,10 +8,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.labelled import Document, Labelled
-from summlens.pipeline.examiner import Examiner
-from summlens.pipeline.example import Example
-from summlens.pipeline.findings import Findings
+from summlens.pipeline.basics.example import Example
 from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.metrics.findings import Findings
+from summlens.pipeline.scoring.examiner import Examiner
 from summlens.pipeline.support.calibration import Calibration
 from summlens.pipeline.support.verdicts import Support, judge
 from summlens.pipeline.text.text import Bools

@@ -30,9 +30,9 @@ import summlens
 from benchmarks.browser import Explorer, launch, serving
 from benchmarks.commands import cells, measure
 from benchmarks.tables import print_table
-from summlens.pipeline.curate.formats import WRITERS
+from summlens.pipeline.formats.writing.writers import WRITERS
 from summlens.pipeline.store.manifest import shard_path
-from summlens.pipeline.store.store import Store
+from summlens.pipeline.store.reader import StoreReader
 
 ROWS = 1_000_000
 REPEATS = 7
@@ -60,7 +60,7 @@ _CUT = "document.querySelector('#trade-off .js-plotly-plot').data"
 Times = dict[str, list[float]]
 
 
-def enlarge(store: Store, folder: Path) -> None:
+def enlarge(store: StoreReader, folder: Path) -> None:
     manifest, chance = store.manifest, np.random.default_rng(0)
     copies = -(-ROWS // (manifest.examples * len(manifest.systems)))
     for table in ("scores", "examples", "alignments"):
@@ -88,7 +88,7 @@ def enlarge(store: Store, folder: Path) -> None:
     replace(manifest, examples=copies * manifest.examples, shards=firsts).save(folder)
 
 
-def long_sources(store: Store, folder: Path) -> Path:
+def long_sources(store: StoreReader, folder: Path) -> Path:
     """Two examples whose sources are 20,000 words of other examples' sources, and then their own."""
     examples = [store.example(row) for row in range(100)]
     filler = " ".join("\n".join(example["document"] or "" for example in examples[2:]).split(" ")[:20_000])
@@ -168,7 +168,7 @@ def time_pages(explorer: Explorer, times: Times, has_quadrants: bool) -> None:
         times["move Curate's slider"].append(timed(explorer, "input", _CUT, sliding))
 
 
-def time_trial(explorer: Explorer, times: Times, store: Store) -> None:
+def time_trial(explorer: Explorer, times: Times, store: StoreReader) -> None:
     page, example = explorer.page, store.example(2)
     explorer.open({"section": "try"}, ready=False)
     page.wait_for_selector("#trial-marks[style]", state="attached")  # once it is fitted to the drawn map

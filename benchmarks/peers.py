@@ -9,7 +9,7 @@ import torch
 from rouge_score.rouge_scorer import RougeScorer
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from summlens.pipeline.presets import ROBERTA_LARGE
+from summlens.pipeline.models.paper import ROBERTA_LARGE
 
 Rows = Sequence[dict[str, str]]
 

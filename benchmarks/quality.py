@@ -18,9 +18,9 @@ from benchmarks.fit.coefficients import save_calibration
 from benchmarks.labelled import reported_sets, sampled
 from benchmarks.outcomes import Outcome, score_documents
 from benchmarks.tables import print_table
-from summlens.pipeline.examiner import Examiner, Settings
-from summlens.pipeline.presets import PRESETS
-from summlens.pipeline.quadrants import NAMES, SUPPORT, quadrant_of
+from summlens.pipeline.basics.quadrants import NAMES, SUPPORT, quadrant_of
+from summlens.pipeline.scoring.examiner import Examiner, Settings
+from summlens.pipeline.scoring.presets import PRESETS
 from summlens.pipeline.support.calibration import Calibration
 from summlens.pipeline.support.signals import Values
 

@@ -24,7 +24,7 @@ from benchmarks.commands import seconds_of
 from benchmarks.labelled import read_documents
 from benchmarks.scale import copies
 from benchmarks.tables import print_table
-from summlens.pipeline.generate.names import SHORT_NAMES
+from summlens.pipeline.generate.choices import SHORT_NAMES
 from summlens.pipeline.metrics import rouge
 from summlens.pipeline.text.analyser import Analyser
 from summlens.pipeline.text.language import stemmer

@@ -17,8 +17,8 @@ from summlens.dashboard.routes import routes
 from summlens.dashboard.systems import everyone, paired
 from summlens.dashboard.trial import backdrop
 from summlens.dashboard.view import parse_view
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.basics.errors import SummLensError
 
 # A view is a module with the FIELDS of the URL that it reads, the OUTPUTS that it fills, and `render`.
 # It is drawn only while its page is the open one; the filters are on every page.
@@ -67,7 +67,7 @@ def create_app(queries: Queries, host: str, token: str | None, models: dict[str,
         add_log_handler=False,
     )
     views = {_store_of(view): {"section": own, "fields": (*view.FIELDS, "section")} for view, own in VIEWS.items()}
-    app.layout = page(queries.index.store, views, list(models))
+    app.layout = page(queries.store, views, list(models))
     app.server.register_blueprint(routes(queries, models))
     for view in VIEWS:
         _register(app, view, queries)
@@ -91,7 +91,7 @@ def _register(app: Dash, view: ModuleType, queries: Queries) -> None:
         if state is None:
             raise PreventUpdate
         try:
-            return view.render(parse_view(state, queries.index.store.manifest), queries)
+            return view.render(parse_view(state, queries.store.manifest), queries)
         except SummLensError as error:
             set_props("failure", {"data": {"message": str(error), "state": state}})
             return [no_update] * len(outputs)
@@ -99,7 +99,7 @@ def _register(app: Dash, view: ModuleType, queries: Queries) -> None:
 
 def _follow_scoring(app: Dash, queries: Queries) -> None:
     """While the store is being scored, redraws the views as shards are finished."""
-    store = queries.index.store
+    store = queries.store
     outputs = Output("shards", "data"), Output("progress", "children"), Output("poll", "disabled")
 
     @app.callback(*outputs, Input("poll", "n_intervals"), State("shards", "data"))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from summlens.dashboard.palette import NEUTRAL, translucent
-from summlens.pipeline.store.queries import Bins, Counts
+from summlens.pipeline.analysis.queries import Bins, Counts
 
 Figure = dict[str, Any]
 

@@ -9,9 +9,9 @@ from dash.development.base_component import Component
 
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import Change, button, counted, number, put, title, toggle
-from summlens.pipeline.quadrants import QUADRANTS
-from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import EVERYTHING, FILTERS, Selection
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.selection import EVERYTHING, FILTERS, Selection
+from summlens.pipeline.basics.quadrants import QUADRANTS
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = (
@@ -26,7 +26,7 @@ CLEAR_ALL = [put(field) for field in FILTERS]
 
 
 def render(view: View, queries: Queries) -> tuple[list[Any], ...]:
-    selection, manifest = view.selection, queries.index.store.manifest
+    selection, manifest = view.selection, queries.store.manifest
     is_single = view.look.section == "curate"  # a cut goes by one system's summaries
     systems = [] if is_single else [button("All systems", put("systems"), pressed=not selection.systems)]
     for system in manifest.systems:
@@ -49,7 +49,7 @@ def render(view: View, queries: Queries) -> tuple[list[Any], ...]:
 def _quadrant_chips(selection: Selection, queries: Queries) -> list[Component]:
     counts = queries.tally(selection.without("quadrants"), "quadrant")
     is_as_measured = selection.quadrant_lines == EVERYTHING.quadrant_lines
-    agreement = queries.index.store.manifest.agreement if is_as_measured else {}
+    agreement = queries.store.manifest.agreement if is_as_measured else {}
     chips = []
     for quadrant in reversed(QUADRANTS):
         name = quadrant.name

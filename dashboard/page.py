@@ -7,12 +7,12 @@ from dash.development.base_component import Component
 
 from summlens.dashboard import sections
 from summlens.dashboard.widgets import attributes, button, meaning, put
-from summlens.pipeline.flags import FLAGS
+from summlens.pipeline.basics.counting import counted
+from summlens.pipeline.basics.flags import FLAGS
+from summlens.pipeline.basics.quadrants import QUADRANTS
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.quadrants import QUADRANTS
 from summlens.pipeline.store.manifest import Manifest
-from summlens.pipeline.store.store import Store
-from summlens.pipeline.wording import counted
+from summlens.pipeline.store.reader import StoreReader
 
 POLL_MILLISECONDS = 1500
 
@@ -38,7 +38,7 @@ def about(manifest: Manifest) -> str:
     )
 
 
-def page(store: Store, views: dict[str, dict[str, Any]], models: list[str]) -> Component:
+def page(store: StoreReader, views: dict[str, dict[str, Any]], models: list[str]) -> Component:
     """`views` has, by the name of each view's state, its section and the fields that it reads."""
     manifest = store.manifest
     comparison = html.Section(id="comparison", className="comparison", **attributes(aria_label="Comparison"))

@@ -12,11 +12,11 @@ from summlens.dashboard.explore import table
 from summlens.dashboard.systems import paired
 from summlens.dashboard.trial.routes import trial_routes
 from summlens.dashboard.view import Json, View, parse_view
-from summlens.pipeline.curate.formats import WRITERS
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.selection import Selection
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.formats.writing.writers import WRITERS
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import Selection
 
 _PREVIEW = 400
 _ORDERS = {

@@ -8,9 +8,9 @@ from dash.development.base_component import Component
 
 from summlens.dashboard import figures
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes
-from summlens.pipeline.curate.formats import WRITERS
-from summlens.pipeline.generate.names import BASELINES
-from summlens.pipeline.store.store import Store
+from summlens.pipeline.formats.writing.writers import WRITERS
+from summlens.pipeline.generate.choices import BASELINES
+from summlens.pipeline.store.reader import StoreReader
 
 TITLES = {"explore": "Explore", "systems": "Systems", "curate": "Curate", "try": "Try a text"}
 MIN_IN_BAND = 5
@@ -44,7 +44,7 @@ def explore() -> Component:
     )
 
 
-def curate(store: Store) -> Component:
+def curate(store: StoreReader) -> Component:
     lacks_support = not store.manifest.has_quadrants
     formats = html.Select([html.Option(name) for name in WRITERS], id="format", **attributes(aria_label="Format"))
     downloads = [
@@ -72,7 +72,7 @@ def curate(store: Store) -> Component:
     )
 
 
-def systems(store: Store) -> Component:
+def systems(store: StoreReader) -> Component:
     lacks_support = not store.manifest.has_quadrants
     chart = [
         html.H2("Support against copying"),

@@ -12,10 +12,10 @@ from contextlib import suppress
 from waitress.server import create_server
 
 from summlens.dashboard.app import create_app
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.generate.names import by_system
-from summlens.pipeline.store.index import Index
-from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.analysis.index import Index
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.generate.choices import by_system
 
 _USUAL_PORTS = range(8050, 8100)
 

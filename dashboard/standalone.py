@@ -22,11 +22,11 @@ from summlens.dashboard.systems.everyone import copying_figure, systems_table
 from summlens.dashboard.systems.paired import comparison
 from summlens.dashboard.view import parse_view
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.selection import Selection
+from summlens.pipeline.analysis.systems import Pairing
+from summlens.pipeline.basics.quadrants import LINE
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.quadrants import LINE
-from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import Selection
-from summlens.pipeline.store.systems import Pairing
 
 _WORST = 3  # for each system
 _POLICY = (
@@ -35,7 +35,7 @@ _POLICY = (
 
 
 def report_page(queries: Queries, systems: Sequence[str], pairing: Pairing | None) -> str:
-    manifest = queries.index.store.manifest
+    manifest = queries.store.manifest
     view = parse_view({"systems": systems}, manifest)
     map_figure, caption = scatter.still(view, queries)
     charts = [html.Div([html.H2("The map"), _chart(map_figure), html.Div(caption, id="scatter-caption")])]
@@ -69,7 +69,7 @@ def report_page(queries: Queries, systems: Sequence[str], pairing: Pairing | Non
 
 
 def comparison_page(queries: Queries, row: int, system: str) -> str:
-    manifest = queries.index.store.manifest
+    manifest = queries.store.manifest
     return _page(manifest.name, facts(manifest), [_comparison(queries, row, system, alone=False)])
 
 

@@ -5,10 +5,11 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
+from summlens.pipeline.analysis.selection import Selection
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.strict import Strict
 from summlens.pipeline.curate.recipe import default_system
-from summlens.pipeline.errors import SummLensError
 from summlens.pipeline.store.manifest import Manifest
-from summlens.pipeline.store.selection import Selection, Strict
 
 Json = dict[str, Any]
 

@@ -7,9 +7,9 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from summlens.pipeline.analysis.index import OWN
+from summlens.pipeline.analysis.systems import Estimate
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.store.index import OWN
-from summlens.pipeline.store.systems import Estimate
 
 Change = tuple[str, list[str], object]
 

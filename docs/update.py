@@ -10,7 +10,7 @@ import typer
 
 import summlens
 from summlens.cli import cli
-from summlens.pipeline.flags import FLAGS
+from summlens.pipeline.basics.flags import FLAGS
 from summlens.pipeline.metrics.catalogue import GROUPS, Metric
 from summlens.store import Store
 

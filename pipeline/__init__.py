@@ -1,4 +1,4 @@
-"""Read -> analyse -> align -> measure -> store."""
+"""From an input to a store, and what is done with one. pyproject.toml lists the layers."""
 
 import os
 from importlib.resources import files

@@ -13,7 +13,7 @@ from summlens.pipeline.models import convert
 from summlens.pipeline.models.checker import Checker
 from summlens.pipeline.models.hub import find_checkpoint
 from summlens.pipeline.models.runtime import Runtime, Tokens
-from summlens.pipeline.presets import ENCODER
+from summlens.pipeline.scoring.presets import ENCODER
 from tests.stores import demo_rows, pair
 
 TINY = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 48}

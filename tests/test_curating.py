@@ -10,8 +10,8 @@ import summlens
 from summlens import SummLensError
 from summlens.pipeline.curate.audit import audit, queue
 from summlens.pipeline.curate.cut import make_cut, trade_off, with_labels
-from summlens.pipeline.curate.labels import Label
 from summlens.pipeline.curate.recipe import Recipe
+from summlens.pipeline.store.labels import Label
 from summlens.pipeline.store.manifest import shard_path
 from tests.stores import demo_rows, pair, read_jsonl, scored
 

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from summlens.pipeline import DATA
+from summlens.pipeline.formats.reading.instructions import Reading
+from summlens.pipeline.formats.reading.read import read
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.reading.options import Reading
-from summlens.pipeline.reading.read import read
 from tests.stores import demo_rows
 
 

@@ -13,7 +13,7 @@ import pytest
 
 import summlens
 from summlens import SummLensError
-from summlens.pipeline.files import written_whole
+from summlens.pipeline.basics.files import written_whole
 from tests.stores import pair, read_jsonl
 
 LINES = [
@@ -152,7 +152,7 @@ def test_a_full_disk_gives_one_message(store, tmp_path, name, room):
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGTERM])
 def test_a_killed_export_leaves_no_draft_beyond_the_next_one(store, tmp_path, blow):
     dying = (
-        "import os; from summlens import cli; from summlens.pipeline.curate import formats\n"
+        "import os; from summlens import cli; from summlens.pipeline.formats.writing import writers as formats\n"
         f"formats._fill = lambda *_: os.kill(os.getpid(), {blow:d}); cli.main()"
     )
     subprocess.run([sys.executable, "-c", dying, "filter", store.folder, "-o", tmp_path / "a.xlsx"])

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from summlens.pipeline.findings import Comparison, Encoded
+from summlens.pipeline.metrics.findings import Comparison, Encoded
 from summlens.pipeline.text.analyser import Analyser
 
 english = Analyser()

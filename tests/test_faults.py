@@ -15,8 +15,8 @@ import pytest
 
 import summlens
 from summlens import SummLensError
-from summlens.pipeline.examiner import Examiner
 from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.scoring.examiner import Examiner
 from summlens.pipeline.store.manifest import finished_shards, shard_path
 from tests.stores import demo_rows, pair, scored, write_jsonl
 

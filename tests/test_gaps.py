@@ -5,9 +5,9 @@ from typer.testing import CliRunner
 
 import summlens
 from summlens.cli import cli
-from summlens.pipeline.curate.labels import Label
+from summlens.pipeline.analysis.selection import EVERYTHING
+from summlens.pipeline.store.labels import Label
 from summlens.pipeline.store.manifest import shard_path
-from summlens.pipeline.store.selection import EVERYTHING
 from tests.stores import read_jsonl, scored, write_jsonl
 
 ROWS = [{"id": word, "document": f"{word} fell all day.", "summary": f"{word} fell."} for word in ("Rain", "Hail")]

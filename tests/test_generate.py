@@ -21,12 +21,12 @@ from transformers import (
 import summlens
 from summlens import SummLensError
 from summlens.pipeline.generate.baselines import Baseline
-from summlens.pipeline.generate.names import summariser_for
+from summlens.pipeline.generate.choices import summariser_for
 from summlens.pipeline.generate.summariser import Request, Style
 from summlens.pipeline.metrics.overlap import ngrams
 from summlens.pipeline.models.generator import Decoding, Generator
 from summlens.pipeline.models.hub import find_checkpoint
-from summlens.pipeline.presets import ENCODER
+from summlens.pipeline.scoring.presets import ENCODER
 from summlens.pipeline.text.analyser import Analyser
 from tests.stores import demo_rows, read_jsonl, write_jsonl
 

@@ -9,7 +9,7 @@ import pytest
 
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.models.hub import find_checkpoint
-from summlens.pipeline.presets import CHECKER, ENCODER
+from summlens.pipeline.scoring.presets import CHECKER, ENCODER
 from tests.stores import demo_rows, pair, results, scored
 
 FILLER = [

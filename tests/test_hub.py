@@ -18,7 +18,7 @@ MAIN, PINNED = "main", "b" * 40
 SCRIPT = """
 import sys, time
 time.sleep = lambda seconds: None  # the client waits between its tries
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.models import hub
 if sys.argv[1:]:
     hub.PINS["acme/model"] = hub.Pin(*sys.argv[1:])

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from summlens.pipeline.examiner import Examiner, Settings
-from summlens.pipeline.example import Example
+from summlens.pipeline.basics.example import Example
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.presets import PRESETS
-from summlens.pipeline.store.highlights import LISTS
-from summlens.pipeline.store.tables import tabulate
+from summlens.pipeline.scoring.examiner import Examiner, Settings
+from summlens.pipeline.scoring.highlights import LISTS
+from summlens.pipeline.scoring.presets import PRESETS
+from summlens.pipeline.scoring.rows import tabulate
 from summlens.pipeline.text.language import stemmer
 
 WORDS = ["the", "mill", "Mills", "shut", "not", "Zoë", "3m", "twelve", "May", "川", "²"]

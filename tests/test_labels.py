@@ -10,11 +10,11 @@ import summlens
 from summlens.dashboard.app import create_app
 from summlens.dashboard.filters import range_text
 from summlens.dashboard.widgets import score as shown
+from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.curate.audit import audit, queue
 from summlens.pipeline.curate.cut import make_cut, with_labels
-from summlens.pipeline.curate.labels import Label
 from summlens.pipeline.curate.recipe import Recipe
-from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.store.labels import Label
 from tests.stores import read_jsonl, scored
 from tests.test_curating import label
 

@@ -10,7 +10,7 @@ from summlens.pipeline.models.deberta import ClaimsNetwork
 from summlens.pipeline.models.encoder import Encoder
 from summlens.pipeline.models.hub import find_checkpoint
 from summlens.pipeline.models.runtime import Runtime, Tokens
-from summlens.pipeline.presets import CHECKER, ENCODER, choose_models
+from summlens.pipeline.scoring.presets import CHECKER, ENCODER, choose_models
 from summlens.pipeline.support.calibration import adapter_for
 from tests.stores import demo_rows, scored
 

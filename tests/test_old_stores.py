@@ -8,7 +8,7 @@ import pytest
 
 import summlens
 from summlens.dashboard.app import create_app
-from summlens.pipeline.curate.labels import Label
+from summlens.pipeline.store.labels import Label
 from tests.stores import read_jsonl, scored
 
 FORMAT_1 = Path(__file__).parent / "old_stores" / "format-1"

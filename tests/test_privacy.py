@@ -12,7 +12,7 @@ import torch
 from benchmarks.browser import serving
 from summlens import SummLensError
 from summlens.pipeline.models.hub import find_checkpoint
-from summlens.pipeline.presets import ENCODER
+from summlens.pipeline.scoring.presets import ENCODER
 from tests.stores import pair, write_jsonl
 
 ROWS = [pair("Rain fell all day.", "It rained.")]

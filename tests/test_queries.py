@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 import summlens
 from summlens import SummLensError
-from summlens.pipeline.quadrants import NAMES
-from summlens.pipeline.store.index import Index
-from summlens.pipeline.store.queries import Bins, Queries
-from summlens.pipeline.store.selection import Polygon, Selection
+from summlens.pipeline.analysis.index import Index
+from summlens.pipeline.analysis.queries import Bins, Queries
+from summlens.pipeline.analysis.selection import Polygon, Selection
+from summlens.pipeline.basics.quadrants import NAMES
 from tests.stores import demo_rows, pair
 
 shares = st.integers(0, 20).map(lambda n: n / 20)

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 import summlens
 from summlens import SummLensError
-from summlens.pipeline.executors import local
+from summlens.pipeline.running import local
 from summlens.pipeline.store import folder
 from summlens.pipeline.store.manifest import TABLES, shard_path
 from tests.stores import demo_rows, pair, scored
@@ -107,7 +107,7 @@ def test_a_kill_at_any_step_of_the_change_leaves_the_old_store_or_the_new(tmp_pa
 
     old = contents(scored(tmp_path, ROWS, preset="lexical").folder)
     with monkeypatch.context() as stopped:
-        stopped.setattr("summlens.pipeline.run.promote_successor", lambda _: None)
+        stopped.setattr("summlens.pipeline.running.run.promote_successor", lambda _: None)
         scored(tmp_path, ROWS * 2, preset="lexical", rescore=True)
     versions, seen = {1: old, 2: contents(tmp_path / "store" / ".next")}, []
 

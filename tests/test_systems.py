@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import bootstrap
 
 import summlens
-from summlens.pipeline.store.selection import EVERYTHING, Selection, Transition
-from summlens.pipeline.store.systems import Pairing, estimate, support_by_copying, system_rows
+from summlens.pipeline.analysis.selection import EVERYTHING, Selection, Transition
+from summlens.pipeline.analysis.systems import Pairing, estimate, support_by_copying, system_rows
 from tests.stores import demo_rows, pair
 
 A, B = "bart-large-cnn", "flan-t5-base"

@@ -17,9 +17,9 @@ from benchmarks.fit.coefficients import calibration_sets, fit, save_calibration
 from benchmarks.fit.lessons import make_lessons
 from benchmarks.fit.sets import Sets, split_sets
 from benchmarks.outcomes import score_documents
-from summlens.pipeline.examiner import Examiner, Settings
 from summlens.pipeline.models.hub import find_checkpoint
-from summlens.pipeline.presets import CHECKER, LARGER_CHECKER, PRESETS
+from summlens.pipeline.scoring.examiner import Examiner, Settings
+from summlens.pipeline.scoring.presets import CHECKER, LARGER_CHECKER, PRESETS
 from summlens.pipeline.support.calibration import adapter_path
 
 # The small checker goes on from the adapter of release 0.1.0, which that release's benchmarks/fit builds.

@@ -14,7 +14,7 @@ from summlens.pipeline.align.lexical import LexicalAlignment
 from summlens.pipeline.models.deberta import MAX_CLAIMS
 from summlens.pipeline.models.encoder import Encoder
 from summlens.pipeline.models.hub import find_checkpoint
-from summlens.pipeline.presets import ENCODER
+from summlens.pipeline.scoring.presets import ENCODER
 from summlens.pipeline.support.evidence import Source
 from summlens.pipeline.support.wording import reword
 from summlens.pipeline.text.analyser import Analyser

@@ -7,8 +7,8 @@ from dash.development.base_component import Component
 from summlens.dashboard.curate.cutting import cut_of
 from summlens.dashboard.view import CUT_FIELDS, View
 from summlens.dashboard.widgets import attributes, button, put
+from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.curate.audit import MIN_OF_EACH, Share, audit, waiting
-from summlens.pipeline.store.queries import Queries
 
 FIELDS = (*CUT_FIELDS, "queue")
 OUTPUTS = ("audit.children",)

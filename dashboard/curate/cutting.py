@@ -11,13 +11,13 @@ from summlens.dashboard.figures import Figure
 from summlens.dashboard.palette import GROUP_STYLES, NEUTRAL
 from summlens.dashboard.view import CUT_FIELDS, View
 from summlens.dashboard.widgets import attributes, button, counted, meaning, number, opening_row, put, toggle
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.selection import EVERYTHING, Selection
+from summlens.pipeline.analysis.unscored import left_out, sentences
+from summlens.pipeline.basics.flags import FLAGS
 from summlens.pipeline.curate.audit import queue
 from summlens.pipeline.curate.cut import MEANS, Cut, make_cut, trade_off, with_labels
 from summlens.pipeline.curate.recipe import Recipe
-from summlens.pipeline.flags import FLAGS
-from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import EVERYTHING, Selection
-from summlens.pipeline.store.unscored import left_out, sentences
 
 FIELDS = CUT_FIELDS
 OUTPUTS = ("cut-rules.children", "cut-cost.children", "trade-off.figure", "cut-edge.children")

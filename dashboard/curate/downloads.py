@@ -9,15 +9,16 @@ from flask import Response
 
 from summlens.dashboard.curate.cutting import cut_of
 from summlens.dashboard.view import View
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.basics.counting import counted
 from summlens.pipeline.curate.exchange import labels_output
-from summlens.pipeline.curate.export import example_outputs, text_output, write_outputs
-from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.wording import counted
+from summlens.pipeline.curate.export import example_outputs, write_outputs
+from summlens.pipeline.formats.writing.outputs import text_output
 
 
 def download(view: View, queries: Queries, part: str, ending: str) -> Response:
     """The file is finished before the answer starts, so that a refusal is a message, never half a download."""
-    store, cut = queries.index.store, cut_of(view, queries)
+    store, cut = queries.store, cut_of(view, queries)
     scratch = TemporaryDirectory()  # removed when the answer has been sent, or dropped
     path = Path(scratch.name) / ("recipe.json" if part == "recipe" else f"{part}.{ending}")
     if part == "recipe":

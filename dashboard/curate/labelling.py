@@ -8,11 +8,11 @@ from pydantic import BaseModel, ValidationError
 
 from summlens.dashboard.curate.cutting import cut_of
 from summlens.dashboard.view import Json, View
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.row_labels import ConflictError
+from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.curate.audit import queue, waiting
-from summlens.pipeline.curate.labels import Label
-from summlens.pipeline.curate.row_labels import ConflictError
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.store.labels import Label
 
 
 class _Request(BaseModel):
@@ -25,7 +25,7 @@ class _Request(BaseModel):
 
 
 def labels_json(queries: Queries, row: int | None) -> Json:
-    store = queries.index.store
+    store = queries.store
     log, systems = store.labels.log(), () if row is None else store.manifest.systems
     labels = {system: queries.labels.at(row or 0, system, log).model_dump() for system in systems}
     return {"revision": log.revision, "row": row, "labels": labels}

@@ -10,9 +10,9 @@ from summlens.dashboard.explore.histograms import histogram, round_bins
 from summlens.dashboard.palette import GROUP_STYLES
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, button, counted, meaning, note, put
-from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import Selection
-from summlens.pipeline.store.unscored import left_out, tally, why
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.selection import Selection
+from summlens.pipeline.analysis.unscored import left_out, tally, why
 
 FIELDS = (*SELECTION_FIELDS, "tab")
 OUTPUTS = ("abstractiveness.children",)

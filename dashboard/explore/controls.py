@@ -5,9 +5,9 @@ from dash.development.base_component import Component
 
 from summlens.dashboard.view import View
 from summlens.dashboard.widgets import attributes, button, menu, put
+from summlens.pipeline.analysis.index import OWN
+from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.metrics.catalogue import GROUPS
-from summlens.pipeline.store.index import OWN
-from summlens.pipeline.store.queries import Queries
 
 FIELDS = ("x", "y", "colour", "tool", "zoom", "tab")
 OUTPUTS = ("scatter-controls.children", "tabs.children")

@@ -8,10 +8,10 @@ from dash.development.base_component import Component
 from summlens.dashboard.explore.histograms import histogram
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import button, counted, title, toggle
-from summlens.pipeline.flags import FLAGS
-from summlens.pipeline.store.index import OWN
-from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.analysis.index import OWN
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.selection import Selection
+from summlens.pipeline.basics.flags import FLAGS
 
 FIELDS = (*SELECTION_FIELDS, "tab")
 OUTPUTS = ("facets.children",)

@@ -7,9 +7,9 @@ from dash.development.base_component import Component
 
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import attributes, meaning, title
+from summlens.pipeline.analysis.queries import Bins, Counts, Queries
+from summlens.pipeline.analysis.selection import EVERYTHING, Selection
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.store.queries import Bins, Counts, Queries
-from summlens.pipeline.store.selection import EVERYTHING, Selection
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = ("histograms.children",)

@@ -11,9 +11,9 @@ from summlens.dashboard.figures import Figure
 from summlens.dashboard.palette import GROUP_STYLES, NEUTRAL, QUADRANT_STYLES, Style, translucent
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import title
-from summlens.pipeline.quadrants import NAMES
-from summlens.pipeline.store.queries import Bins, Queries
-from summlens.pipeline.store.selection import EVERYTHING, Selection
+from summlens.pipeline.analysis.queries import Bins, Queries
+from summlens.pipeline.analysis.selection import EVERYTHING, Selection
+from summlens.pipeline.basics.quadrants import NAMES
 
 FIELDS = (*SELECTION_FIELDS, "colour", "zoom", "tool")
 OUTPUTS = ("quadrant-scatter.figure", "scatter-caption.children")
@@ -27,7 +27,7 @@ def render(view: View, queries: Queries, headroom: float = 0.11) -> tuple[Figure
     """`headroom` is for the quadrants' names."""
     selection, look = view.selection, view.look
     x, y = selection.x, selection.y
-    has_lines = queries.index.store.manifest.has_quadrants and list(selection.quadrant_lines) == [x, y]
+    has_lines = queries.store.manifest.has_quadrants and list(selection.quadrant_lines) == [x, y]
     frame = look.zoom or (*_padded(queries, x, 0.03), *_padded(queries, y, headroom if has_lines else 0.03))
     visible = selection.within(x, *frame[:2]).within(y, *frame[2:])
     total = queries.count(visible)
@@ -92,7 +92,7 @@ def _styles(queries: Queries, colour: str) -> dict[str, Style]:
     """Given out over the whole store, so that a filter changes no colour."""
     if colour == "quadrant":
         return QUADRANT_STYLES
-    values = queries.index.store.manifest.systems if colour == "system" else queries.tally(EVERYTHING, colour)
+    values = queries.store.manifest.systems if colour == "system" else queries.tally(EVERYTHING, colour)
     return dict(zip(filter(None, values), GROUP_STYLES, strict=False))
 
 

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from summlens.dashboard.filters import CLEAR_ALL
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import attributes, button, meaning, note, opening_row, put, title
-from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.analysis.queries import Queries
 
 FIELDS = (*SELECTION_FIELDS, "tab", "sort", "descending", "page")
 OUTPUTS = ("table.children", "pager.children")

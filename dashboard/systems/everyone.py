@@ -9,11 +9,11 @@ from summlens.dashboard.palette import GROUP_STYLES
 from summlens.dashboard.sections import MIN_IN_BAND
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import attributes, interval, meaning
-from summlens.pipeline.quadrants import NAMES
-from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import Selection
-from summlens.pipeline.store.systems import SystemRow, headline_metrics, support_by_copying, system_rows
-from summlens.pipeline.store.unscored import sentences
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.selection import Selection
+from summlens.pipeline.analysis.systems import SystemRow, headline_metrics, support_by_copying, system_rows
+from summlens.pipeline.analysis.unscored import sentences
+from summlens.pipeline.basics.quadrants import NAMES
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = ("systems-table.children", "support-by-copying.figure")
@@ -25,7 +25,7 @@ def render(view: View, queries: Queries) -> tuple[Component, Figure]:
 
 def systems_table(selection: Selection, queries: Queries) -> Component:
     metrics = headline_metrics(queries)
-    has_quadrants = queries.index.store.manifest.has_quadrants
+    has_quadrants = queries.store.manifest.has_quadrants
     head = [html.Th("system"), *[html.Th("quadrants, %")] * has_quadrants]
     head += [
         html.Th(name.removeprefix("summary_"), className="number", **attributes(data_tip=meaning(name)))
@@ -56,7 +56,7 @@ def _shares(row: SystemRow) -> list[Component]:
 
 
 def copying_figure(selection: Selection, queries: Queries) -> Figure:
-    systems = queries.index.store.manifest.systems
+    systems = queries.store.manifest.systems
     traces = []
     for system, bands in support_by_copying(queries, selection).items():
         style = GROUP_STYLES[systems.index(system) % len(GROUP_STYLES)]

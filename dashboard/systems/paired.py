@@ -8,14 +8,14 @@ from dash.development.base_component import Component
 
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import attributes, button, interval, meaning, menu, note, opening_row, put, title
-from summlens.pipeline.example import REFERENCE
+from summlens.pipeline.analysis.index import OWN
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.selection import Transition
+from summlens.pipeline.analysis.systems import AT_EQUAL_COPYING, Difference, Pairing, headline_metrics
+from summlens.pipeline.analysis.unscored import sentences
+from summlens.pipeline.basics.example import REFERENCE
+from summlens.pipeline.basics.quadrants import NAMES
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.quadrants import NAMES
-from summlens.pipeline.store.index import OWN
-from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import Transition
-from summlens.pipeline.store.systems import AT_EQUAL_COPYING, Difference, Pairing, headline_metrics
-from summlens.pipeline.store.unscored import sentences
 
 FIELDS = (*SELECTION_FIELDS, "first", "second", "metric", "slice")
 OUTPUTS = ("paired.children",)
@@ -24,7 +24,7 @@ _REGRESSIONS = 8
 
 
 def _pairing(view: View, queries: Queries) -> tuple[Pairing, str]:
-    manifest, look = queries.index.store.manifest, view.look
+    manifest, look = queries.store.manifest, view.look
     systems = sorted(manifest.systems, key=lambda system: system == REFERENCE)
     first, second = look.first or systems[0], look.second or systems[:2][-1]
     return Pairing(queries, view.selection, first, second), look.metric or (
@@ -38,7 +38,7 @@ def order(view: View, queries: Queries) -> Any:
 
 
 def render(view: View, queries: Queries) -> tuple[list[Component]]:
-    index, manifest = queries.index, queries.index.store.manifest
+    index, manifest = queries.index, queries.store.manifest
     if len(manifest.systems) < 2:
         return ([note("This store has one system, so there are no two to compare.")],)
     pairing, metric = _pairing(view, queries)
@@ -70,7 +70,7 @@ def comparison(pairing: Pairing, metric: str, *, clickable: bool = True) -> list
     if alike := pairing.at_equal_copying():
         differences = dict([*list(differences.items())[:1], (AT_EQUAL_COPYING, alike), *differences.items()])
     halves = [html.Div([html.H3("B less A"), _differences("metric", differences), *gaps])]
-    if pairing.queries.index.store.manifest.has_quadrants:
+    if pairing.queries.store.manifest.has_quadrants:
         halves.append(html.Div([html.H3("From A's quadrant (rows) to B's"), _transitions(pairing, clickable)]))
     return [html.Div(halves, className="halves")]
 

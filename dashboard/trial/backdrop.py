@@ -7,7 +7,7 @@ from summlens.dashboard.explore import scatter
 from summlens.dashboard.figures import Figure
 from summlens.dashboard.view import SELECTION_FIELDS, Look, View
 from summlens.dashboard.widgets import title
-from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.analysis.queries import Queries
 
 FIELDS = (*SELECTION_FIELDS, "colour")
 OUTPUTS = ("trial-map.figure",)

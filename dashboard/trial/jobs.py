@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 
 from summlens.dashboard.view import Json
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
 
 _PATIENCE = 0.7  # seconds for which a request waits
 _MAX_JOBS = 8

@@ -11,17 +11,17 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from summlens.dashboard.trial.jobs import Jobs
 from summlens.dashboard.view import Json, parse_view
 from summlens.pipeline.align.links import Records
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.example import Example
-from summlens.pipeline.generate.names import BASELINES, ORACLE
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.example import Example
+from summlens.pipeline.formats.reading.records import clean
+from summlens.pipeline.generate.choices import BASELINES, ORACLE
 from summlens.pipeline.generate.summariser import Request
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.reading.records import clean
-from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.text.text import has_word
 
 if TYPE_CHECKING:
-    from summlens.pipeline.trial import Trial
+    from summlens.dashboard.trial.texts import Trial
 
 MAX_SOURCE, MAX_SUMMARY = 100_000, 10_000  # characters
 _MAX_REQUEST_BYTES = 2_000_000
@@ -54,13 +54,13 @@ Texts = TypeVar("Texts", bound=_Texts)
 
 def trial_routes(queries: Queries, models: dict[str, str]) -> Blueprint:
     """`models` are those that were named when the server started."""
-    api, manifest = Blueprint("trial", __name__, url_prefix="/try"), queries.index.store.manifest
+    api, manifest = Blueprint("trial", __name__, url_prefix="/try"), queries.store.manifest
     scoring, writing, importing = Jobs(), Jobs(), threading.Lock()
     offered = {name: name for name in BASELINES} | models
 
     @cache
     def imported() -> "Trial":
-        from summlens.pipeline.trial import Trial  # spaCy and torch: the other pages start without them
+        from summlens.dashboard.trial.texts import Trial  # spaCy and torch: the other pages start without them
 
         return Trial(manifest)
 

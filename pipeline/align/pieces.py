@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from summlens.pipeline.align.semantic import similarity_blocks
+from summlens.pipeline.align.similarity import similarity_blocks
 from summlens.pipeline.text.text import Floats, Ints
 
 

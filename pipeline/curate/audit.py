@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from summlens.pipeline.curate.anchors import Anchors
+from summlens.pipeline.analysis.anchors import Anchors
+from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.curate.cut import Cut, labels_by_row
-from summlens.pipeline.store.queries import Queries
 from summlens.pipeline.text.text import Ints
 
 MIN_OF_EACH = 5  # faithful and unfaithful labels, before a threshold is suggested
@@ -49,7 +49,7 @@ def _shuffled(anchors: Anchors, *, by_row: bool) -> Ints:
 
 def queue(queries: Queries, cut: Cut) -> Ints:
     """Every example in question that has a summary and a source, in a fixed random order."""
-    by_row = queries.index.store.labels.log().began_in_format_1
+    by_row = queries.store.labels.log().began_in_format_1
     order = _shuffled(queries.labels.anchors(cut.recipe.system), by_row=by_row)
     return order[np.flatnonzero((cut.in_question & ~np.isnan(cut.columns["lexical"]))[order])]
 

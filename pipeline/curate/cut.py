@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from summlens.pipeline.curate.labels import Label
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.selection import Selection
+from summlens.pipeline.basics.quadrants import LINE, SUPPORT
 from summlens.pipeline.curate.recipe import Recipe, origin
-from summlens.pipeline.quadrants import LINE, SUPPORT
-from summlens.pipeline.store.queries import Queries
-from summlens.pipeline.store.selection import Selection
+from summlens.pipeline.store.labels import Label
 from summlens.pipeline.text.text import Bools, Ints
 
 MEANS = ("semantic", "lexical", "novel_2gram")
@@ -70,14 +70,14 @@ def labels_by_row(queries: Queries, system: str) -> dict[int, Label]:
 
 def with_labels(queries: Queries, recipe: Recipe) -> Recipe:
     """The recipe as it is saved: with the labels of now, so that later ones do not change what it gives."""
-    queries.index.store.require_finished()
+    queries.store.require_finished()
     in_question, overrides = _in_question(queries, recipe), {}
     for row, (key, label) in queries.labels.of(recipe.system).items():
         if label.decision:
             overrides[key] = label.decision == "keep"
         elif label.faithful is not None:
             overrides[key] = label.faithful and bool(in_question[row])  # a faithful duplicate is still a duplicate
-    return recipe.model_copy(update={"overrides": overrides, "made_on": origin(queries.index.store.manifest)})
+    return recipe.model_copy(update={"overrides": overrides, "made_on": origin(queries.store.manifest)})
 
 
 def _in_question(queries: Queries, recipe: Recipe) -> Bools:
@@ -103,7 +103,7 @@ def _passing(queries: Queries, recipe: Recipe, selection: Selection) -> Bools:
 
 
 def make_cut(queries: Queries, recipe: Recipe) -> Cut:
-    queries.index.store.require_finished()
+    queries.store.require_finished()
     rules = recipe.model_copy(update={"overrides": {}})
     if (cut := _LATEST.get(queries)) is None or cut.recipe != rules:
         cut = _LATEST[queries] = _by_rules(queries, rules)
@@ -117,7 +117,7 @@ def make_cut(queries: Queries, recipe: Recipe) -> Cut:
 def _by_rules(queries: Queries, recipe: Recipe) -> Cut:
     columns = queries.by_row(recipe.system, MEANS)
     if recipe.share < 1 or any(selection.quadrants for selection in (recipe.only, *recipe.drop)):
-        queries.index.store.require_quadrants()
+        queries.store.require_quadrants()
 
     passing = partial(_passing, queries, recipe)
     candidates = passing(recipe.only)
@@ -132,7 +132,7 @@ def _by_rules(queries: Queries, recipe: Recipe) -> Cut:
     needed = {name for selection in (recipe.only, *recipe.drop) for name in selection.numbers_read}
     needed |= {"semantic"} if recipe.share < 1 else set()
     unjudged = ~passing(Selection(ranges=dict.fromkeys(needed, (None, None))))
-    in_question, has_more = _in_question(queries, recipe), queries.index.store.manifest.has_more
+    in_question, has_more = _in_question(queries, recipe), queries.store.manifest.has_more
     return Cut(recipe, columns, in_question, candidates, ranking, size, automatic, automatic, unjudged, has_more)
 
 

@@ -6,17 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from summlens.pipeline.curate.anchors import Anchor, origin_of
+from summlens.pipeline.analysis.anchors import Anchor, origin_of
+from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.curate.cut import labels_by_row
-from summlens.pipeline.curate.export import Output, rows_output
-from summlens.pipeline.curate.formats import Dataset
-from summlens.pipeline.curate.labels import Label
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.reading.examples import system_of
-from summlens.pipeline.reading.records import Record
-from summlens.pipeline.store.queries import Queries
+from summlens.pipeline.formats.reading.examples import system_of
+from summlens.pipeline.formats.reading.records import Record
+from summlens.pipeline.formats.writing.outputs import Output, rows_output
+from summlens.pipeline.formats.writing.writers import Dataset
+from summlens.pipeline.store.labels import Label
+from summlens.pipeline.store.reader import StoreReader
 from summlens.pipeline.store.shards import DamagedError
-from summlens.pipeline.store.store import Store
 
 COLUMNS = ("row", "id", "system", *Label.model_fields)
 _MEANINGS = {
@@ -29,7 +29,7 @@ _MEANINGS = {
 
 def label_rows(queries: Queries) -> list[dict[str, Any]]:
     """The labels on summaries that the store now holds, in the input's order."""
-    store = queries.index.store
+    store = queries.store
     rows = None
     with suppress(DamagedError):
         rows = list(_placed(queries)) if store.examples_done() == store.manifest.examples else None
@@ -37,13 +37,13 @@ def label_rows(queries: Queries) -> list[dict[str, Any]]:
 
 
 def _placed(queries: Queries) -> Iterator[dict[str, Any]]:
-    for system in queries.index.store.manifest.systems:
+    for system in queries.store.manifest.systems:
         ids = queries.by_row(system, ["id"])["id"]
         for row, label in labels_by_row(queries, system).items():
             yield {"row": row, "id": ids[row], "system": system, **label.model_dump()}
 
 
-def _logged(store: Store) -> Iterator[dict[str, Any]]:
+def _logged(store: StoreReader) -> Iterator[dict[str, Any]]:
     """Without the shards, which can be made again as labels cannot. Those given on another input get no row."""
     log = store.labels.log()
     for system, keys in log.standing.items():
@@ -62,7 +62,7 @@ def labels_output(queries: Queries, path: Path) -> Output:
 
 def import_column(queries: Queries, column: str, system: str) -> int:
     """Says how many labels it took. A field that somebody has set already stays as it is."""
-    store = queries.index.store
+    store = queries.store
     if column not in (names := [own.name for own in store.manifest.metadata]):
         raise SummLensError(f"The input has no further column {column!r}. It has: {', '.join(names) or 'none'}.")
     store.require_finished()
@@ -85,7 +85,7 @@ def import_column(queries: Queries, column: str, system: str) -> int:
 
 def _cells(queries: Queries, column: str, system: str) -> Iterator[str | None]:
     """In long form, from the system's own row."""
-    store = queries.index.store
+    store = queries.store
     system_column = store.manifest.columns.get("system")
     for shard in range(len(store.manifest.shards)):
         for records in store.read("examples", shard, columns=["records"])["records"].to_pylist():

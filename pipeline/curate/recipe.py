@@ -5,10 +5,11 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.example import REFERENCE
+from summlens.pipeline.analysis.selection import EVERYTHING, Selection
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.example import REFERENCE
+from summlens.pipeline.basics.strict import Strict
 from summlens.pipeline.store.manifest import Manifest
-from summlens.pipeline.store.selection import EVERYTHING, Selection, Strict
 
 
 class Recipe(Strict):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.generate.summariser import Request, Written
 
 

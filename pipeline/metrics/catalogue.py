@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from summlens.pipeline.findings import Comparison, Findings
 from summlens.pipeline.metrics import measures as m
+from summlens.pipeline.metrics.findings import Comparison, Findings
 
 Measure = Callable[[Findings], float | None]
 Direction = Literal["higher", "lower", "neither"]

@@ -2,10 +2,10 @@
 
 from statistics import fmean
 
-from summlens.pipeline.findings import Comparison, Findings
 from summlens.pipeline.metrics import meteor as _meteor
 from summlens.pipeline.metrics import overlap, rouge
 from summlens.pipeline.metrics import rouge_we as _rouge_we
+from summlens.pipeline.metrics.findings import Comparison, Findings
 from summlens.pipeline.support.verdicts import SUPPORTED
 
 

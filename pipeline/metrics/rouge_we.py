@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from summlens.pipeline.align.semantic import similarity_blocks
+from summlens.pipeline.align.similarity import similarity_blocks
 from summlens.pipeline.metrics.overlap import ngrams
 from summlens.pipeline.metrics.rouge import f_score
 from summlens.pipeline.text.text import Floats, Text

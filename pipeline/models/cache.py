@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from summlens.pipeline.files import cache_folder, writing_cache
+from summlens.pipeline.basics.files import cache_folder, writing_cache
 
 _CHECKSUMS = "checksums.json"
 

@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 from tokenizers import Tokenizer, normalizers
 from tokenizers.models import Unigram
 
-from summlens.pipeline.errors import SummLensError, first_line
+from summlens.pipeline.basics.errors import SummLensError, first_line
 from summlens.pipeline.models.cache import kept
 
 MAX_TOKENS = 512

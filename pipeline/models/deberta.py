@@ -15,7 +15,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.models.checkpoint import Checkpoint
 
 MAX_CLAIMS = 8

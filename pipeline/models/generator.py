@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from transformers import DynamicCache, EncoderDecoderCache, NoRepeatNGramLogitsProcessor
 
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.models import gpu
 from summlens.pipeline.models.batching import Batcher
 from summlens.pipeline.models.checkpoint import Checkpoint

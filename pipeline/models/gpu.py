@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import torch
 
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
 
 _BYTES_A_TOKEN = 256 << 10  # more than a large model's attention holds at 512 tokens, in fp32
 _MAX_BATCH_TOKENS = 32_768

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from huggingface_hub import model_info, snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
-from summlens.pipeline.errors import SummLensError, first_line
+from summlens.pipeline.basics.errors import SummLensError, first_line
 from summlens.pipeline.models.checkpoint import SIDE_FILES, WEIGHTS, Checkpoint
 
 

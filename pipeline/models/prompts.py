@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.models.checkpoint import Checkpoint
 
 _SLOT = "\0"  # stands for the source while the template is filled

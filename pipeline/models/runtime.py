@@ -9,7 +9,7 @@ import onnxruntime
 import torch
 from numpy.typing import NDArray
 
-from summlens.pipeline.errors import first_line
+from summlens.pipeline.basics.errors import first_line
 from summlens.pipeline.models import gpu
 from summlens.pipeline.models.batching import Batcher
 from summlens.pipeline.models.cache import kept

@@ -1,1 +1,1 @@
-"""Plain Parquet with a JSON manifest: how it is written, and how it is asked."""
+"""The disk format: plain Parquet with a JSON manifest, and labels in SQLite."""

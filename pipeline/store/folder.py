@@ -11,8 +11,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.store.manifest import MANIFEST, TABLES, Manifest, differences, finished_shards, load_manifest
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.files import MANIFEST
+from summlens.pipeline.store.manifest import TABLES, Manifest, differences, finished_shards, load_manifest
 
 _LOCK, _NEXT, _READY = ".lock", ".next", ".ready"
 

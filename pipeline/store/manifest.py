@@ -5,12 +5,11 @@ from bisect import bisect_right
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from summlens.pipeline.errors import SummLensError
-from summlens.pipeline.example import Metadata
-from summlens.pipeline.files import drafted
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.example import Metadata
+from summlens.pipeline.basics.files import MANIFEST, drafted
 
 FORMAT = 1
-MANIFEST = "manifest.json"
 TABLES = ("examples", "alignments", "scores")  # in the order of writing
 
 

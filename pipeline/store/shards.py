@@ -1,6 +1,7 @@
-"""Reading a shard's files, and noticing what has happened to them."""
+"""Writing and reading a shard's files, and noticing what has happened to them."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.files import drafted
+from summlens.pipeline.scoring.rows import Tables
 from summlens.pipeline.store.manifest import TABLES, Manifest, shard_path
 
 _ENDING = b"PAR1"
@@ -94,3 +97,12 @@ def faults_in(scores: Any) -> dict[int, str]:
         return {}
     tripped = scores.select(["row", "fault"]).drop_null()
     return dict(zip(*tripped.to_pydict().values(), strict=True))
+
+
+def write_shard(folder: Path, shard: int, parts: Sequence[Tables]) -> None:
+    tables = {name: pa.concat_tables(part[name] for part in parts) for name in TABLES}
+    for name, table in tables.items():  # scores come last: they mark the shard as finished
+        with drafted(shard_path(folder, name, shard)) as draft:
+            # Small groups let the page read one example without its whole shard.
+            group = None if name == "scores" else 256
+            pq.write_table(table, draft, compression="zstd", row_group_size=group, write_page_checksum=True)

@@ -14,7 +14,7 @@ from spacy.lang.lex_attrs import like_num
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer as RuleTokenizer
 
-from summlens.pipeline.errors import SummLensError
+from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.text.language import main_language
 from summlens.pipeline.text.text import Bools, Floats
 

@@ -1,7 +1,7 @@
 """One small dataset, and the examples that an input reads as."""
 
-from summlens.pipeline.reading.options import Reading
-from summlens.pipeline.reading.read import read
+from summlens.pipeline.formats.reading.instructions import Reading
+from summlens.pipeline.formats.reading.read import read
 
 ROWS = [
     {"id": "007", "article": 'Zoë said "no", twice;\nthen she left the café.', "highlights": "Zoë refused – twice."},

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from summlens import SummLensError
-from summlens.pipeline.reading.options import Reading
-from summlens.pipeline.reading.read import read
+from summlens.pipeline.formats.reading.instructions import Reading
+from summlens.pipeline.formats.reading.read import read
 from tests.reading.inputs import ROWS, examples
 from tests.stores import demo_rows, write_jsonl
 

@@ -7,8 +7,8 @@ import pytest
 
 import summlens
 from summlens import SummLensError
-from summlens.pipeline.reading.options import Reading
-from summlens.pipeline.reading.read import read
+from summlens.pipeline.formats.reading.instructions import Reading
+from summlens.pipeline.formats.reading.read import read
 from tests.reading.inputs import GOOD, ROWS, examples
 from tests.stores import read_jsonl, write_jsonl
 

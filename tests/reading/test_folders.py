@@ -6,8 +6,8 @@ import pytest
 
 import summlens
 from summlens import SummLensError
-from summlens.pipeline.reading.options import Reading
-from summlens.pipeline.reading.read import read
+from summlens.pipeline.formats.reading.instructions import Reading
+from summlens.pipeline.formats.reading.read import read
 from tests.reading.inputs import EXPECTED, ROWS, examples
 from tests.stores import write_jsonl
 

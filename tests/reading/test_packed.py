@@ -7,9 +7,9 @@ import pyarrow as pa
 import pytest
 
 from summlens import SummLensError
-from summlens.pipeline.files import marks_of
-from summlens.pipeline.reading.options import Reading
-from summlens.pipeline.reading.read import read
+from summlens.pipeline.basics.files import marks_of
+from summlens.pipeline.formats.reading.instructions import Reading
+from summlens.pipeline.formats.reading.read import read
 from tests.reading.inputs import EXPECTED, ROWS, examples
 
 CSV = pd.DataFrame(ROWS).to_csv(index=False).encode()

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from summlens import SummLensError
-from summlens.pipeline.reading.options import Reading
-from summlens.pipeline.reading.read import read
+from summlens.pipeline.formats.reading.instructions import Reading
+from summlens.pipeline.formats.reading.read import read
 
 PIECES = [
     *("rain", "The mill shut.", "Summary:", "text", "article", "id", "None of it", "Zoë", "川", "🙂", "007", "1e5"),

@@ -1,0 +1,1 @@
+"""A module for each subcommand. Heavy imports wait until one runs."""

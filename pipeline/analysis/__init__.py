@@ -1,0 +1,1 @@
+"""Questions about a store: selections, queries, labels by row, and statistics."""

@@ -1,0 +1,169 @@
+"""A store's scores in memory, for questions about all of them at once."""
+
+import re
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from summlens.pipeline.analysis.database import connect
+from summlens.pipeline.analysis.selection import Polygon, Search, Sql
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.scoring.rows import SCORES
+from summlens.pipeline.store.manifest import finished_shards, shard_path
+from summlens.pipeline.store.reader import StoreReader
+
+OWN = "input:"  # marks the user's own columns, whose names may clash with a metric's
+_SHARDS_A_LOAD = 200  # they are held twice while they are taken in
+_SOURCES_IN_MEMORY = 1 << 30  # bytes of `examples` on disk; the sources take about as many in memory
+_NUMBER, _FACET = "nullif(try_cast({} AS DOUBLE), 'NaN'::DOUBLE)", "nullif({}, '')"  # of a cell, which may say NA
+
+Rows = TypeVar("Rows", int, NDArray[np.intp])
+
+
+class Index:
+    """The table `scores`: the store's columns, the user's own, and `key`, which counts summaries in order."""
+
+    def __init__(self, store: StoreReader, systems: Sequence[str] = (), columns: Sequence[str] = ()) -> None:
+        """With `systems`, it holds only theirs; with `columns`, only those."""
+        self._stored = list(dict.fromkeys(["row", "system", *columns])) if columns else None
+        self._columns = ", ".join(self._stored or ["*"])
+        self.store = store
+        self._systems = list(systems or store.manifest.systems)
+        self.shards: list[int] = []
+        self._database = connect()
+        self._lock, self._sources_lock = threading.Lock(), threading.Lock()
+        self._has_sources = False
+        own = [] if columns else list(enumerate(store.manifest.metadata))
+        self.numbers = {name: f'"{name}"' for name in METRICS} | {
+            OWN + c.name: f"number{i}" for i, c in own if c.numeric
+        }
+        self.categories = {"system": "system"} | {OWN + c.name: f"facet{i}" for i, c in own if c.facet}
+        self._members = lru_cache(16)(self._find_members)
+        self._database.register("no_scores", SCORES.empty_table())
+        kinds = [f"NULL::DOUBLE AS number{i}" for i, c in own if c.numeric]
+        kinds += [f"NULL::VARCHAR AS facet{i}" for i, c in own if c.facet]
+        selected = ", ".join(["0 AS key", "0::UINTEGER AS lot", self._columns, *kinds])
+        self._database.execute(f"CREATE TABLE scores AS SELECT {selected} FROM no_scores")
+
+    def refresh(self) -> int:
+        """Takes in the shards that have been finished since the last call, and says how many it has."""
+        with self._lock:
+            self.store.require_unchanged()
+            if len(self.shards) < len(self.store.manifest.shards):
+                fresh = sorted(set(finished_shards(self.store.folder)) - set(self.shards))
+                for first in range(0, len(fresh), _SHARDS_A_LOAD):
+                    self._load(part := fresh[first : first + _SHARDS_A_LOAD])
+                    self.shards = [*self.shards, *part]
+            return len(self.shards)
+
+    def number(self, name: str) -> str:
+        return _known(self.numbers, name, "numeric column")
+
+    def category(self, name: str) -> str:
+        return _known(self.categories, name, "facet")
+
+    def key(self, row: Rows, system: str) -> Rows:
+        return row * len(self.store.manifest.systems) + self.store.manifest.place_of(system)
+
+    def row_and_system(self, key: int) -> tuple[int, str]:
+        row, system = divmod(key, len(self.store.manifest.systems))
+        return row, self.store.manifest.systems[system]
+
+    def members(self, test: Polygon | Search) -> bytes:
+        return self._members(test, len(self.shards))
+
+    def ask(self, query: str, sql: Sql, **tables: Any) -> Any:
+        """The answer as an Arrow table. The query can name `tables`, which are Arrow's too."""
+        with self._database.cursor() as cursor:
+            for name, table in tables.items():
+                cursor.register(name, table)
+            answer = cursor.sql(query, params=sql.parameters)
+            return None if answer is None else answer.to_arrow_table()
+
+    def _read(self, table: str, shards: Sequence[int], columns: list[str] | None) -> Any:
+        """Through the store, which notices damage and lets no NaN by."""
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            parts = list(pool.map(lambda shard: self.store.read(table, shard, columns=columns), shards))
+        return pa.concat_tables(parts, promote_options="default")
+
+    def _files(self, sql: Sql, table: str, shards: list[int]) -> str:
+        # DuckDB takes a path for a pattern, so a folder named "run[1]" needs its brackets bracketed.
+        paths = [re.sub(r"[*?[]", r"[\g<0>]", str(shard_path(self.store.folder, table, s).absolute())) for s in shards]
+        return f"read_parquet({sql.value(paths)}, hive_partitioning = false)"
+
+    def _load(self, shards: list[int]) -> None:
+        sql, systems = Sql(self), self.store.manifest.systems
+        key = f"row * {len(systems)} + list_position({sql.value(systems)}, system) - 1"
+        own = [
+            form.format(f"metadata[{sql.value(name.removeprefix(OWN))}]") + f" AS {column}"
+            for form, columns in ((_NUMBER, self.numbers), (_FACET, self.categories))
+            for name, column in columns.items()
+            if name.startswith(OWN)
+        ]
+        rows, tables = "fresh", {"fresh": self._read("scores", shards, self._stored)}
+        if own:
+            rows += f" JOIN (SELECT row, {', '.join(own)} FROM examples) USING (row)"
+            tables["examples"] = self._read("examples", shards, ["row", "metadata"])
+        rows += f" WHERE list_contains({sql.value(self._systems)}, system)"
+        # `lot` is a fixed random order: the points drawn are always those with the lowest.
+        selected = f"{key} AS key, hash(key) >> 32 AS lot, {self._columns}"
+        self.ask(f"INSERT INTO scores BY NAME SELECT {selected} FROM {rows}", sql, **tables)
+
+    def _sources(self, sql: Sql) -> str:
+        """Lower-cased. The first search of a finished store takes them into memory, unless they are too large."""
+        shards, folder = self.shards, self.store.folder
+
+        def on_disk(own: Sql) -> str:
+            return f"(SELECT row, lower(document) AS text FROM {self._files(own, 'examples', shards)})"
+
+        size = sum(shard_path(folder, "examples", shard).stat().st_size for shard in shards)
+        if len(shards) < len(self.store.manifest.shards) or size > _SOURCES_IN_MEMORY:
+            return on_disk(sql)
+        with self._sources_lock:
+            if not self._has_sources:
+                self.ask(f"CREATE TABLE sources AS {on_disk(own := Sql(self))}", own)
+                self._has_sources = True
+        return "sources"
+
+    def _find_members(self, test: Polygon | Search, shards: int) -> bytes:
+        manifest = self.store.manifest
+        bits = np.zeros((manifest.examples, len(manifest.systems)), bool)
+        sql = Sql(self)
+        if isinstance(test, Polygon):
+            x, y = self.number(test.x), self.number(test.y)
+            xs, ys = zip(*test.points, strict=True)
+            box = f"x BETWEEN {sql.value(min(xs))} AND {sql.value(max(xs))}"
+            box += f" AND y BETWEEN {sql.value(min(ys))} AND {sql.value(max(ys))}"
+            keys, x_values, y_values = arrays(self.ask(f"SELECT key, {x} AS x, {y} AS y FROM scores WHERE {box}", sql))
+            bits.flat[keys[test.holds(x_values, y_values)]] = True
+        elif test.within == "summary":
+            text = sql.value(test.text)
+            query = f"SELECT key FROM scores WHERE id = {text} OR regexp_matches(summary, {text}, 'il')"
+            bits.flat[arrays(self.ask(query, sql))[0]] = True
+        elif shards:
+            try:
+                query = f"SELECT row FROM {self._sources(sql)} WHERE contains(text, lower({sql.value(test.text)}))"
+                bits[arrays(self.ask(query, sql))[0]] = True
+            except (duckdb.Error, OSError):
+                for shard in self.shards:  # the store names a damaged file, where DuckDB would print the query
+                    self.store.read("examples", shard, columns=["row", "document"])
+                raise
+        return np.packbits(bits).tobytes()
+
+
+def arrays(table: Any) -> list[NDArray[Any]]:
+    return [column.to_numpy() for column in table.columns]
+
+
+def _known(columns: dict[str, str], name: str, kind: str) -> str:
+    if name not in columns:
+        raise SummLensError(f"This store has no {kind} {name!r}.")
+    return columns[name]

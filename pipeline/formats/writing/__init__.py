@@ -1,0 +1,1 @@
+"""From JSON records to files for the user."""

@@ -1,0 +1,63 @@
+"""A worker for each core of this machine."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+
+import pandas  # noqa: F401  (Arrow would import it in every worker)
+from joblib import cpu_count  # unlike os.cpu_count, it knows a container's limit
+from threadpoolctl import threadpool_limits
+
+from summlens.pipeline.basics.progress import Advance
+from summlens.pipeline.running.executor import Work, run_all
+from summlens.pipeline.running.forks import Score, can_fork, forked
+from summlens.pipeline.running.shard import Group, Shard, score_group, score_shard
+from summlens.pipeline.scoring.examiner import Description, Examiner, Settings
+from summlens.pipeline.scoring.rows import Tables
+from summlens.pipeline.text.language import identifier
+
+_MAX_PROCESSES = 32  # beyond this, they wait for the one that reads and writes
+_MAX_THREADS = 8  # beyond this, they wait for the interpreter
+_SHARDS_AT_ONCE = 2  # the workers start on the next while one is written
+
+
+class Local:
+    def load(self, settings: Settings) -> Description:
+        self._examiner = Examiner(settings)
+        return self._examiner.description
+
+    @contextmanager
+    def working(self) -> Iterator[Work]:
+        """Forks now, before a progress bar or a server has threads, or the store a lock."""
+        count, workers = self._workers()
+        with (
+            threadpool_limits(1),
+            ThreadPoolExecutor(_SHARDS_AT_ONCE) as writers,
+            ThreadPoolExecutor(count) as pool,
+            workers as score,
+        ):
+
+            def score_groups(groups: list[Group], advance: Advance) -> Iterator[list[Tables]]:
+                for group, tables in zip(groups, pool.map(score, groups), strict=True):
+                    advance(len(group))
+                    yield tables
+
+            def work(shards: Iterable[Shard], advance: Advance) -> None:
+                spread = partial(score_groups, advance=advance)
+                run_all(lambda shard: writers.submit(score_shard, shard, spread), shards, lambda: _SHARDS_AT_ONCE)
+
+            try:
+                yield work
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+
+    def _workers(self) -> tuple[int, AbstractContextManager[Score]]:
+        examiner = self._examiner
+        score = partial(score_group, examiner)
+        if examiner.description.on_gpu or not can_fork():  # a GPU's state does not survive a fork
+            return min(cpu_count(), _MAX_THREADS) if examiner.models else 1, nullcontext(score)
+        if examiner.models:
+            identifier()  # one copy for all
+        count = min(cpu_count(), _MAX_PROCESSES)
+        return count, forked(score, count)

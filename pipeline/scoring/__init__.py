@@ -1,0 +1,1 @@
+"""Texts in, findings and rows out. Nothing here touches a store."""

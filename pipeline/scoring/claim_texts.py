@@ -1,0 +1,32 @@
+"""A summary's claims as text, from the offsets in its row of `alignments`."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from summlens.pipeline.basics.quadrants import LINE
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    support: float | None  # None without a checker or a source, like `verdict`
+    verdict: str | None
+    unsupported: list[str]  # its runs of words that the source probably does not support
+    evidence: list[str]  # sentences of the source, the most useful first
+
+
+def claims_in(lists: dict[str, Any], summary: str | None, source: str | None) -> list[Claim]:
+    summary, source, claims = summary or "", source or "", []
+    for own in lists["claims"] or ():
+        words = (word for word in lists["words"] if own["start"] <= word["start"] < own["end"])
+        runs = [list(run) for is_doubtful, run in groupby(words, _is_doubtful) if is_doubtful]
+        links = [link for link in lists["evidence"] or () if link["start"] == own["start"]]
+        unsupported = [summary[run[0]["start"] : run[-1]["end"]] for run in runs]
+        evidence = [source[link["target_start"] : link["target_end"]] for link in links]
+        claims.append(Claim(summary[own["start"] : own["end"]], own["support"], own["verdict"], unsupported, evidence))
+    return claims
+
+
+def _is_doubtful(word: dict[str, Any]) -> bool:
+    return word["support"] is not None and word["support"] < LINE

@@ -1,0 +1,109 @@
+"""Puts a preset's models to work on texts."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from summlens.pipeline.metrics.findings import Encoded, Findings
+from summlens.pipeline.models.checker import Checker
+from summlens.pipeline.models.encoder import Encoder, Vectors, WordVectors, unit
+from summlens.pipeline.models.hub import find_checkpoint
+from summlens.pipeline.scoring.presets import Preset
+from summlens.pipeline.support.calibration import adapter_for, calibration_for
+from summlens.pipeline.support.checking import check
+from summlens.pipeline.support.claims import find_claims
+from summlens.pipeline.support.evidence import Source
+from summlens.pipeline.support.signals import Signals
+from summlens.pipeline.text.language import language_of
+from summlens.pipeline.text.text import Text
+
+_SENTENCES_A_CALL = 1000  # the encoder holds several copies of what it is given at once
+
+
+class Models:
+    def __init__(self, preset: Preset, encoder: str, language: str) -> None:
+        encoder_files = find_checkpoint(encoder)
+        checker_files = [find_checkpoint(name) for name in preset.checkers]
+        self._checkers = [Checker(files, adapter_for(files.fingerprint), exact=preset.exact) for files in checker_files]
+        self._encoder = Encoder(encoder_files, exact=preset.exact)
+        self.on_gpu = self._encoder.runtime.on_gpu
+        self._paper = None
+        self._english_only, self._doubt = language == "en", preset.doubt
+        self.names = [encoder, *preset.checkers]
+        keys = [checker.key for checker in self._checkers]
+        self.key = "+".join([encoder_files.fingerprint, keys[0], language])  # the second checker has the first's scale
+        self.calibration = calibration_for(self.key)
+        precisions = [self._encoder.runtime.precision, *(checker.runtime.precision for checker in self._checkers)]
+        self.signature = {
+            "encoder": encoder_files.fingerprint,
+            "precision": "+".join(dict.fromkeys(precisions)),
+            "checker": "+".join(keys) + (f"@{preset.doubt}" if len(keys) > 1 else ""),
+            "calibration": self.calibration.fingerprint,
+        }
+        if preset.paper:
+            paper_files = find_checkpoint(preset.paper.name)
+            self._paper = Encoder(paper_files, layers=preset.paper.layer, exact=True)
+            self.names.append(preset.paper.name)
+            self.signature["matches"] = f"{paper_files.fingerprint}-L{preset.paper.layer}"
+
+    def encode(self, sources: Sequence[Encoded], summaries: Sequence[Encoded]) -> None:
+        """Gives the texts their vectors."""
+        for text in (*sources, *summaries):
+            text.foreign = self._english_only and language_of(text.text.prose) not in (None, "en")
+        sources, summaries = ([text for text in own if not text.foreign] for own in (sources, summaries))
+        # A source may be a book, so only its content words keep their vectors.
+        for text, vectors in zip(sources, _word_vectors(self._encoder, sources, content_only=True), strict=True):
+            text.vectors = text.match_vectors = vectors.contextual
+            text.static = vectors.static if text.text.vectors is None else unit(text.text.vectors[text.text.content])
+        for text, vectors in zip(summaries, _word_vectors(self._encoder, summaries, content_only=False), strict=True):
+            text.vectors = text.match_vectors = vectors.contextual[text.text.content]
+            text.token_vectors = vectors.static if text.text.vectors is None else unit(text.text.vectors)
+            text.static = text.token_vectors[text.text.content]
+        if self._paper:
+            texts = [*sources, *summaries]
+            for text, vectors in zip(texts, _word_vectors(self._paper, texts, content_only=True), strict=True):
+                text.match_vectors = vectors.contextual
+            places = [_without_padding(text.text) for text in summaries]
+            written = ["".join(t.text.prose[i] for i in own) for t, own in zip(summaries, places, strict=True)]
+            for text, own, pieces in zip(summaries, places, self._paper.pieces(written), strict=True):
+                text.pieces = pieces._replace(offsets=np.array([0, *(i + 1 for i in own)])[pieces.offsets])
+
+    def check(self, found: Sequence[Findings]) -> None:
+        """Gives each summary its support, where it has a source."""
+        sources: dict[Encoded, Source] = {}
+        summaries: dict[Findings, tuple[Source, Signals]] = {}
+        for findings in found:
+            if (pair := findings.source) and pair.summary.vectors is not None and pair.target.vectors is not None:
+                source = sources.setdefault(pair.target, Source(pair.target.text, pair.target.vectors))
+                claims = find_claims(pair.summary.text, pair.summary.vectors, source)
+                summaries[findings] = source, Signals.of(pair.summary.text, claims, pair.facts, source)
+        supports = check([*summaries.values()], self._checkers, self.calibration, self._doubt)
+        for findings, support in zip(summaries, supports, strict=True):
+            findings.support = support
+
+
+def _without_padding(text: Text) -> list[int]:
+    """The places of all characters but the spaces that stand in for what was blanked, which BERTScore would count."""
+    raw, prose = text.raw, text.prose
+    if raw == prose:
+        return list(range(len(raw)))
+    return [i for i, character in enumerate(prose) if character != " " or not prose[i - 1].isspace()]
+
+
+def _word_vectors(encoder: Encoder, texts: Sequence[Encoded], *, content_only: bool) -> list[WordVectors]:
+    """Sentences of all the texts go through the encoder together, so that it can batch them by length."""
+    kept = [t.text.is_content if content_only else np.ones_like(t.text.is_content) for t in texts]
+    sentences = [(t.text.tokens[s], own[s]) for t, own in zip(texts, kept, strict=True) for s in t.text.sentences]
+    ends = np.cumsum([own.sum() for own in kept]).tolist()
+    whole: list[Vectors] = []
+    at = 0
+    for first in range(0, len(sentences), _SENTENCES_A_CALL):
+        tokens, masks = zip(*sentences[first : first + _SENTENCES_A_CALL], strict=True)
+        for vectors, mask in zip(encoder.words(tokens), masks, strict=True):
+            whole = whole or [np.empty((ends[-1], part.shape[1]), np.float32) for part in vectors]
+            end = at + mask.sum()
+            for rows, part in zip(whole, vectors, strict=True):
+                rows[at:end] = part[mask]
+            at = end
+    return [WordVectors(*(rows[start:end] for rows in whole)) for start, end in pairwise([0, *ends])]

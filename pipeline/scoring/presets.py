@@ -1,0 +1,52 @@
+"""Which models a run uses."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.models.paper import ROBERTA_LARGE, PaperModel
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+CHECKER = "cross-encoder/nli-deberta-v3-xsmall"
+LARGER_CHECKER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+MULTILINGUAL_CHECKER = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+
+
+@dataclass(frozen=True)
+class Preset:
+    shard_work: int  # in characters; a shard should take about half a minute on two cores
+    encoder: str | None = None
+    checkers: tuple[str, ...] = ()
+    doubt: float = 0.75  # how many log-odds from the first checker's doubt a claim still goes to the second
+    paper: PaperModel | None = None
+    exact: bool = False  # fp32 throughout: what the tuned path is measured against
+
+
+PRESETS = {
+    "lexical": Preset(16_000_000),
+    "fast": Preset(1_500_000, ENCODER, (CHECKER,)),
+    "default": Preset(1_000_000, ENCODER, (CHECKER, LARGER_CHECKER)),
+    "thorough": Preset(400_000, ENCODER, (CHECKER, LARGER_CHECKER), doubt=math.inf),
+    "paper": Preset(100_000, ENCODER, (CHECKER, LARGER_CHECKER), paper=ROBERTA_LARGE),
+}
+
+
+def choose_models(name: str, language: str, encoder: str | None = None, checker: str | None = None) -> Preset:
+    """A model's folder gets its whole path: from anywhere else, a relative one would pass for a name on the hub."""
+    if name not in PRESETS:
+        raise SummLensError(f"There is no preset {name!r}. Choose one of: {', '.join(PRESETS)}.")
+    preset = PRESETS[name]
+    if preset.encoder is None:
+        if encoder or checker:
+            raise SummLensError("--preset lexical uses no model. Leave it out, or leave out --encoder and --checker.")
+        return preset
+    if language != "en":
+        if preset.paper:
+            raise SummLensError(f"--preset paper is for English, but the texts are in {language!r}. Leave it out.")
+        preset = replace(preset, shard_work=300_000, encoder=MULTILINGUAL_ENCODER, checkers=(MULTILINGUAL_CHECKER,))
+    encoder, checker = (
+        str(Path(name).absolute()) if name and Path(name).is_dir() else name for name in (encoder, checker)
+    )
+    return replace(preset, encoder=encoder or preset.encoder, checkers=(checker,) if checker else preset.checkers)
