@@ -8,6 +8,7 @@ FLAGS = {
     "longer_than_source": "The summary has more words than its source.",
     "wrong_source": "The summary has so little in common with its source that it probably belongs to another.",
     "duplicate_source": "An earlier example has the same source, apart from case and spacing.",
+    "near_duplicate_source": "An earlier example has nearly the same source: with a footer, say, or other punctuation.",
     "duplicate_summary": "This system gave the same summary for an earlier example.",
     "duplicate_id": "An earlier example has the same id.",
     "boilerplate": "The summary has a sentence that stands in summaries of three or more different sources.",

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from summlens.pipeline.basics.example import Example
+from summlens.pipeline.formats.reading.twins import NO_TWIN, Sketches
 
 _SENTENCE_END = re.compile(r"[.!?] |[\n。]")
 _BOILERPLATE_WORDS = 4  # "He was 61" may well recur
@@ -20,6 +21,8 @@ class Repeats:
     def __init__(self, systems: list[str]) -> None:
         self._systems = systems
         self._seen: dict[str, array[int]] = defaultdict(lambda: array("q"))
+        self._sketches = Sketches()
+        self._twins: NDArray[np.int64] | None = None
 
     def add(self, example: Example) -> None:
         if not self._systems:
@@ -29,6 +32,8 @@ class Repeats:
         self._seen["duplicate_id"].extend((hash(example.id), first, 0))
         if source:
             self._seen["duplicate_source"].extend((hash(source), first, 0))
+            self._sketches.add(example.row, source)
+            self._twins = None
         for key, (system, summary) in enumerate(example.summaries.items(), first):
             sentences = [
                 words for part in _SENTENCE_END.split((summary or "").lower() + " ") if (words := part.split())
@@ -38,6 +43,16 @@ class Repeats:
             for words in sentences:
                 if len(words) >= _BOILERPLATE_WORDS and source:
                     self._seen["boilerplate"].extend((hash(tuple(words)), key, hash(source)))
+
+    def twins(self, examples: int) -> NDArray[np.int64]:
+        """For each row, an earlier one with the same source or nearly, or `NO_TWIN`. Later rows never change it."""
+        if self._twins is None or len(self._twins) != examples:
+            self._twins = self._sketches.twins(examples)
+            texts, keys, _ = np.array(self._seen.get("duplicate_source", ()), np.int64).reshape(-1, 3).T
+            _, firsts, groups = np.unique(texts, return_index=True, return_inverse=True)
+            rows, originals = keys // len(self._systems), keys[firsts][groups] // len(self._systems)
+            self._twins[rows[originals < rows]] = originals[originals < rows]
+        return self._twins
 
     def flags(self, examples: int) -> dict[str, NDArray[np.bool_]]:
         """For each flag, a table of rows by systems. The first of a set of duplicates is not flagged."""
@@ -54,4 +69,7 @@ class Repeats:
             table.flat[flagged] = True
             if flag in ("duplicate_id", "duplicate_source"):
                 table[:] = table[:, :1]
+        if "duplicate_source" in tables:
+            has_twin = self.twins(examples) != NO_TWIN
+            tables["near_duplicate_source"] = has_twin[:, None] & ~tables["duplicate_source"]
         return tables
