@@ -1,7 +1,24 @@
 """SummLens: what summaries copy, and what their sources support."""
 
+from typing import TYPE_CHECKING
+
 from summlens.api import generate, open, score
 from summlens.pipeline.basics.errors import SummLensError
-from summlens.scorer import Scorer
+
+if TYPE_CHECKING:
+    from summlens.pipeline.scoring.scorer import Scorer
 
 __all__ = ["Scorer", "SummLensError", "generate", "open", "score"]
+
+
+def __getattr__(name: str) -> object:
+    """`Scorer` brings spaCy and Arrow, for which `summlens --help` must not wait."""
+    if name != "Scorer":
+        raise AttributeError(f"module 'summlens' has no attribute {name!r}")
+    from summlens.pipeline.scoring.scorer import Scorer
+
+    return Scorer
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

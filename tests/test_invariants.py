@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 
 from summlens.pipeline.basics.example import Example
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.scoring.examiner import Examiner, Settings
+from summlens.pipeline.scoring.scorer import Scorer
 from summlens.pipeline.scoring.highlights import LISTS
-from summlens.pipeline.scoring.presets import PRESETS
-from summlens.pipeline.scoring.rows import tabulate
+from summlens.pipeline.scoring.rows import as_rows, tabulate
 from summlens.pipeline.text.language import stemmer
 
 WORDS = ["the", "mill", "Mills", "shut", "not", "Zoë", "3m", "twelve", "May", "川", "²"]
@@ -22,12 +21,11 @@ texts = st.lists(st.tuples(bits, st.sampled_from([" ", " ", ""])).map("".join), 
 
 @pytest.fixture(scope="module")
 def rows():
-    examiner = Examiner(Settings(PRESETS["default"]))
+    scorer = Scorer()
 
     def score(*triples):
         examples = [Example(0, "", source, {"model": own}, [theirs], {}) for source, own, theirs in triples]
-        tables = tabulate(examples, examiner(examples))
-        return [a | b for a, b in zip(tables["scores"].to_pylist(), tables["alignments"].to_pylist(), strict=True)]
+        return as_rows(tabulate(examples, scorer.examine(examples)))
 
     return score
 

@@ -1,19 +1,14 @@
-import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from summlens.commands.options import (
-    Language,
-    Preset,
-    option,
-)
+from summlens.commands.options import Language, Preset, option
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.flags import FLAGS
 
 if TYPE_CHECKING:
-    from summlens.result import Result
+    from summlens.pipeline.scoring.result import Result
 
 
 def check(
@@ -24,7 +19,7 @@ def check(
     encoding: Annotated[str | None, option("NAME", "Of the files, if it is not found rightly.")] = None,
 ) -> None:
     """Score one summary, and print its claims with their verdicts and evidence."""
-    from summlens import Scorer, startup, terminal
+    from summlens import startup, terminal
     from summlens.pipeline.formats.reading.decoding import guesses, text_lines
     from summlens.pipeline.formats.reading.instructions import Reading
 
@@ -34,6 +29,7 @@ def check(
     texts = ["".join(text_lines(path, how)) for path in (source, summary)]
     with terminal.waiting("Loading"), startup.uncollected():
         startup.import_lightly()
+        from summlens.pipeline.scoring.scorer import Scorer
         from summlens.pipeline.text.tokenizer import choose_language
 
         language, notes = choose_language(language, texts[:1])
@@ -48,6 +44,7 @@ def _print_checked(result: "Result") -> None:
     from rich.text import Text
 
     from summlens import terminal
+    from summlens.pipeline.scoring.result import rounded_down
 
     console = terminal.new_console()
     for claim in result.claims:
@@ -57,16 +54,11 @@ def _print_checked(result: "Result") -> None:
             console.print(text)
             continue
         colour = "green" if claim.verdict == "supported" else "red"
-        console.print(Text.assemble((f"{claim.verdict} {math.floor(100 * claim.support) / 100:.2f}: ", colour), text))
+        console.print(Text.assemble((f"{claim.verdict} {rounded_down(claim.support, 2)}: ", colour), text))
         if claim.verdict != "supported":
             terminal.say(f"  unsupported: {' | '.join(map(_printable, claim.unsupported))}")
         console.print(Text(f"  source: {_printable(claim.evidence[0])}", "dim"))
-    scores = [
-        f"{name} {math.floor(1000 * value) / 1000:.3f}"
-        for name in ("lexical", "semantic")
-        if (value := getattr(result, name)) is not None
-    ]
-    terminal.say(", ".join([*filter(None, [result.quadrant]), *scores]))
+    terminal.say(result.score_line)
     for flag in result.flags:
         terminal.say(f"{flag}: {FLAGS[flag]}")
 

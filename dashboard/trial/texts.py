@@ -8,9 +8,10 @@ from summlens.pipeline.basics.example import Example
 from summlens.pipeline.generate.choices import summariser_for
 from summlens.pipeline.generate.summariser import Request, Style, Summariser, Written
 from summlens.pipeline.metrics.findings import Encoded
-from summlens.pipeline.scoring.examiner import Examiner, Settings
 from summlens.pipeline.scoring.presets import choose_models
-from summlens.pipeline.scoring.rows import as_rows
+from summlens.pipeline.scoring.rows import as_rows, tabulate
+from summlens.pipeline.scoring.scorer import Scorer
+from summlens.pipeline.scoring.settings import Settings
 from summlens.pipeline.store.manifest import Manifest, differences
 from summlens.pipeline.text.analyser import Analyser
 
@@ -24,26 +25,26 @@ class Trial:
         self._summarisers: dict[str, Summariser] = {}
 
     @cached_property
-    def examiner(self) -> Examiner:
+    def scorer(self) -> Scorer:
         preset, names = choose_models(self._manifest.preset, self._language), self._manifest.models
         if names:
             checkers = tuple(names[1 : -1 if preset.paper else None])
             preset = replace(preset, encoder=names[0], checkers=checkers or preset.checkers)
-        return Examiner(Settings(preset, self._language))
+        return Scorer.from_settings(Settings(preset, self._language))
 
     def score(self, example: Example) -> list[dict[str, Any]]:
-        [found] = self.examiner([example], self._last_source)
+        [found] = self.scorer.examine([example], self._last_source)
         self._last_source = {example.document: source.target} if (source := found[0].source) else {}
-        return as_rows([example], [found])
+        return as_rows(tabulate([example], [found]))
 
     def differences(self) -> list[str]:
         """The settings in which these scores are not the store's. Its spaCy pipeline, for one, is not on record."""
-        found = differences(self.examiner.description.signature, self._manifest.signature)
+        found = differences(self.scorer.description.signature, self._manifest.signature)
         return [key for key in found if key != "precision"]
 
     @cached_property
     def _analyse(self) -> Analyser:
-        """Not the examiner's: a baseline needs no model, and writes while another text is scored."""
+        """Not the scorer's: a baseline needs no model, and writes while another text is scored."""
         return Analyser(self._language)
 
     def summariser(self, name: str) -> Summariser:

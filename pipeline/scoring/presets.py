@@ -16,6 +16,7 @@ MULTILINGUAL_CHECKER = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 @dataclass(frozen=True)
 class Preset:
+    name: str
     shard_work: int  # in characters; a shard should take about half a minute on two cores
     encoder: str | None = None
     checkers: tuple[str, ...] = ()
@@ -24,13 +25,14 @@ class Preset:
     exact: bool = False  # fp32 throughout: what the tuned path is measured against
 
 
-PRESETS = {
-    "lexical": Preset(16_000_000),
-    "fast": Preset(1_500_000, ENCODER, (CHECKER,)),
-    "default": Preset(1_000_000, ENCODER, (CHECKER, LARGER_CHECKER)),
-    "thorough": Preset(400_000, ENCODER, (CHECKER, LARGER_CHECKER), doubt=math.inf),
-    "paper": Preset(100_000, ENCODER, (CHECKER, LARGER_CHECKER), paper=ROBERTA_LARGE),
-}
+_PRESETS = [
+    Preset("lexical", 16_000_000),
+    Preset("fast", 1_500_000, ENCODER, (CHECKER,)),
+    Preset("default", 1_000_000, ENCODER, (CHECKER, LARGER_CHECKER)),
+    Preset("thorough", 400_000, ENCODER, (CHECKER, LARGER_CHECKER), doubt=math.inf),
+    Preset("paper", 100_000, ENCODER, (CHECKER, LARGER_CHECKER), paper=ROBERTA_LARGE),
+]
+PRESETS = {preset.name: preset for preset in _PRESETS}
 
 
 def choose_models(name: str, language: str, encoder: str | None = None, checker: str | None = None) -> Preset:

@@ -48,7 +48,7 @@ Tables = dict[str, Any]
 def tabulate(
     examples: Sequence[Example], found: Sequence[Sequence[Findings]], faults: Mapping[str, str] = {}
 ) -> Tables:
-    """`faults` says, by system, what tripped the scoring."""
+    """`faults` says, by system, why the scoring failed."""
     pairs = [(example, findings) for example, own in zip(examples, found, strict=True) for findings in own]
     references = [shown_reference(findings) for _, findings in pairs]
     lists = [highlights(findings, reference) for (_, findings), reference in zip(pairs, references, strict=True)]
@@ -67,9 +67,8 @@ def tabulate(
     }
 
 
-def as_rows(examples: Sequence[Example], found: Sequence[Sequence[Findings]]) -> list[dict[str, Any]]:
+def as_rows(tables: Tables) -> list[dict[str, Any]]:
     """For each summary, its rows of `alignments` and of `scores`, in one."""
-    tables = tabulate(examples, found)
     return [a | b for a, b in zip(tables["alignments"].to_pylist(), tables["scores"].to_pylist(), strict=True)]
 
 

@@ -1,6 +1,7 @@
 """What a `Scorer` finds in one summary."""
 
 from dataclasses import asdict, dataclass
+from decimal import ROUND_FLOOR, Decimal
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +9,12 @@ from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.scoring.claim_texts import Claim, claims_in
 
 _COLUMNS = ("summary", "quadrant", *METRICS, "flags")
+_MAIN = ("lexical", "semantic")
+
+
+def rounded_down(score: float, digits: int) -> str:
+    """So that a score under a decision line is never printed as the line itself."""
+    return str(Decimal(repr(score)).quantize(Decimal(10) ** -digits, ROUND_FLOOR))
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,11 +43,16 @@ class Result:
         columns = {name: self._row[name] for name in _COLUMNS}
         return columns | {"claims": list(map(asdict, self.claims))}
 
+    @property
+    def score_line(self) -> str:
+        """The quadrant and the main scores."""
+        scores = [f"{name} {rounded_down(value, 3)}" for name in _MAIN if (value := self._row[name]) is not None]
+        return ", ".join(filter(None, [self.quadrant, *scores]))
+
     def __repr__(self) -> str:
         """With the flagged claims, so that a failed assertion names them."""
-        scores = [f"{name} {value:.3f}" for name in ("lexical", "semantic") if (value := self._row[name]) is not None]
         flagged = [f"; {own.verdict}: {own.text!r}" for own in self.claims if own.verdict not in (None, "supported")]
-        return f"<Result {', '.join([*filter(None, [self.quadrant]), *scores, *self.flags])}{''.join(flagged)}>"
+        return f"<Result {', '.join(filter(None, [self.score_line, *self.flags]))}{''.join(flagged)}>"
 
     def _repr_html_(self) -> str:
         from summlens.dashboard.standalone import inline_frame, text_page
