@@ -92,9 +92,13 @@ def make_example(
     metadata = {name: values.pop() if len(values) == 1 else None for name, values in own.items()}
     name = (_cell(rows[0].get(columns.id or "")) or "").strip() or str(numbers[0])
     flags = {system: ["unreadable"] * (system in unreadable) for system in systems}
-    return Example(
-        row, name, document, summaries, references, metadata, [r.text for r in records], list(numbers), flags
-    )
+    given = [record.text for record in records]
+    by_system = {
+        system: {name: _cell(values.get(name)) for name in columns.metadata}
+        for system, (values, _) in cells.items()
+        if columns.system
+    }
+    return Example(row, name, document, summaries, references, metadata, given, list(numbers), flags, by_system)
 
 
 def system_of(values: dict[str, Any], column: str) -> str:

@@ -24,7 +24,7 @@ from summlens.pipeline.formats.reading.instructions import Reading, refuse_unhee
 from summlens.pipeline.formats.reading.origins import Origin, open_origin
 from summlens.pipeline.formats.reading.records import Spool
 from summlens.pipeline.formats.reading.repeats import Repeats
-from summlens.pipeline.formats.reading.survey import ColumnSurvey, out_of_order
+from summlens.pipeline.formats.reading.survey import ColumnSurvey, SummarySurveys, out_of_order
 
 _SAMPLE = 200
 _NAME_LENGTH = 60
@@ -59,6 +59,7 @@ class Input:
     metadata: list[Metadata]
     repeats: dict[str, NDArray[np.bool_]]
     notes: list[str]
+    summary_metadata: list[Metadata]  # the columns whose values belong to a summary, and not to its example
 
     def __iter__(self) -> Iterator[Example]:
         return self.examples(range(len(self.sizes)))
@@ -94,7 +95,9 @@ def read(given: Any, how: Reading) -> Input:
     digest, repeats = hashlib.sha256(), Repeats(rows.systems)
     sizes = np.zeros((len(rows.groups), 2), np.intp)
     surveys = {name: ColumnSurvey(name) for name in rows.columns.metadata}
+    summary_surveys = SummarySurveys()
     for example in rows:
+        summary_surveys.add(example)
         digest.update("".join(f"{record}\n" for record in example.records).encode())
         sizes[example.row] = len(example.document or ""), sum(len(text or "") for text in example.summaries.values())
         repeats.add(example)
@@ -109,7 +112,10 @@ def read(given: Any, how: Reading) -> Input:
     name, schema = unpacked(Path(origin.name)).stem, origin.table and origin.table.schema
     metadata, flags = [survey.result() for survey in surveys.values()], repeats.flags(len(sizes))
     marks = [mark for path in files if os.access(path, os.R_OK) and path.is_file() for mark in marks_of(path)]
-    return Input(name, marks, schema, rows, has_more, sizes, digest.hexdigest()[:16], metadata, flags, notes)
+    fingerprint = digest.hexdigest()[:16]
+    return Input(
+        name, marks, schema, rows, has_more, sizes, fingerprint, metadata, flags, notes, summary_surveys.result()
+    )
 
 
 def _choose_rows(origin: Origin, how: Reading) -> tuple[Rows, bool]:

@@ -34,6 +34,26 @@ class ColumnSurvey:
         return Metadata(self._name, self._has_value and self._numeric, bool(self._values) and self._few)
 
 
+class SummarySurveys:
+    """Finds the columns that describe summaries: those with a value that is not the whole example's."""
+
+    def __init__(self) -> None:
+        self._surveys: dict[str, ColumnSurvey] = {}
+        self._found: set[str] = set()
+
+    def add(self, example: Example) -> None:
+        for values in example.summary_metadata.values():
+            for name, value in values.items():
+                if name not in self._surveys:
+                    self._surveys[name] = ColumnSurvey(name)
+                self._surveys[name].add(value)
+                if value is not None and value != example.metadata.get(name):
+                    self._found.add(name)
+
+    def result(self) -> list[Metadata]:
+        return [survey.result() for name, survey in self._surveys.items() if name in self._found]
+
+
 def out_of_order(examples: Sequence[Example], systems: Sequence[str]) -> list[str]:
     """The systems whose summaries fit their own examples no better than their neighbours'."""
     anchors = [(e, _grams(anchor)) for e in examples if (anchor := e.document or next(iter(e.references), None))]
