@@ -17,7 +17,7 @@ export function supportingPassage(parts, evidence, claim) {
 // What the systems were asked. A long one is folded, so that the source stays in view.
 export function instructionNode(instruction) {
   if (!instruction) return [];
-  return el("details", { class: "instruction", open: instruction.length <= 300 },
+  return el("details", { class: "instruction", open: instruction.length <= 300 ? "" : null },
     el("summary", {}, "Instruction, not part of the source"), el("p", { dir: "auto" }, instruction));
 }
 

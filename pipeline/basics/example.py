@@ -39,6 +39,7 @@ class Example:
     summary_metadata: dict[str, dict[str, str | None]] = field(default_factory=dict)  # by system, then by column
     parts: list[Part] = field(default_factory=list)  # empty where the source is one text
     instruction: str | None = None  # what the systems were asked, which is no part of the source
+    twin: int | None = None  # an earlier row with the same source, or nearly
 
     def fingerprint(self, system: str) -> int:
         """Labels and recipes hold this, so it must never change."""
@@ -53,3 +54,4 @@ class Metadata:
     name: str
     numeric: bool
     facet: bool
+    per_summary: bool = False  # its values are in `Example.summary_metadata`, as they differ between systems

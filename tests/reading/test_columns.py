@@ -52,7 +52,7 @@ def test_a_bad_request_is_named(given, how, message):
 def test_numbers_become_axes_and_few_short_values_facets():
     columns = {"year": range(30), "stars": [1, 2] * 15, "genre": "news", "essay": "word " * 20}
     found = read(pd.DataFrame({"text": "Rain fell.", "summary": "It rained.", **columns}), Reading()).metadata
-    assert list(map(astuple, found)) == [
+    assert [astuple(column)[:3] for column in found] == [
         ("year", True, False),
         ("stars", True, True),
         ("genre", False, True),

@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +16,7 @@ class Reading:
     id: str | None = None
     no_source: bool = False
     needs_summaries: bool = True
+    by_names: Callable[["Reading", list[str]], "Reading"] | None = None  # amends these once the columns are known
 
     reference_files: Sequence[Path] = ()
     summary_files: Mapping[str, Path] = field(default_factory=dict)

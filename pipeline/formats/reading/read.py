@@ -23,8 +23,8 @@ from summlens.pipeline.formats.reading.examples import MAX_SYSTEMS, group_long_f
 from summlens.pipeline.formats.reading.instructions import Reading, refuse_unheeded
 from summlens.pipeline.formats.reading.origins import Origin, open_origin
 from summlens.pipeline.formats.reading.records import Spool
-from summlens.pipeline.formats.reading.repeats import Repeats
-from summlens.pipeline.formats.reading.survey import ColumnSurvey, SummarySurveys, out_of_order
+from summlens.pipeline.formats.reading.repeats import NO_TWIN, Repeats
+from summlens.pipeline.formats.reading.survey import Survey, out_of_order
 
 _SAMPLE = 200
 _NAME_LENGTH = 60
@@ -59,7 +59,7 @@ class Input:
     metadata: list[Metadata]
     repeats: dict[str, NDArray[np.bool_]]
     notes: list[str]
-    summary_metadata: list[Metadata]  # the columns whose values belong to a summary, and not to its example
+    twins: NDArray[np.int64]
 
     def __iter__(self) -> Iterator[Example]:
         return self.examples(range(len(self.sizes)))
@@ -73,7 +73,8 @@ class Input:
             for flag, table in self.repeats.items():
                 for system in compress(self.rows.systems, table[example.row].tolist()):
                     example.flags[system].append(flag)
-            yield example
+            twin = int(self.twins[example.row])
+            yield example if twin == NO_TWIN else replace(example, twin=twin)
 
 
 def read(given: Any, how: Reading) -> Input:
@@ -94,15 +95,12 @@ def read(given: Any, how: Reading) -> Input:
 
     digest, repeats = hashlib.sha256(), Repeats(rows.systems)
     sizes = np.zeros((len(rows.groups), 2), np.intp)
-    surveys = {name: ColumnSurvey(name) for name in rows.columns.metadata}
-    summary_surveys = SummarySurveys()
+    survey = Survey()
     for example in rows:
-        summary_surveys.add(example)
+        survey.add(example)
         digest.update("".join(f"{record}\n" for record in example.records).encode())
         sizes[example.row] = len(example.document or ""), sum(len(text or "") for text in example.summaries.values())
         repeats.add(example)
-        for name, value in example.metadata.items():
-            surveys[name].add(value)
 
     part = f"{len(sizes):,} random" if how.sample else f"the first {len(sizes):,}"
     notes = [f"Only {part} examples of the input were read."] * has_more + guesses(how) + how.notes
@@ -110,12 +108,11 @@ def read(given: Any, how: Reading) -> Input:
         notes.append(f"The summaries of {system} overlap their examples at chance level. Are they in another order?")
     files = dict.fromkeys(map(on_disk, [*origin.files, *how.side_files]))
     name, schema = unpacked(Path(origin.name)).stem, origin.table and origin.table.schema
-    metadata, flags = [survey.result() for survey in surveys.values()], repeats.flags(len(sizes))
+    metadata, flags = survey.result(), repeats.flags(len(sizes))
     marks = [mark for path in files if os.access(path, os.R_OK) and path.is_file() for mark in marks_of(path)]
+    twins = repeats.twins(len(sizes))
     fingerprint = digest.hexdigest()[:16]
-    return Input(
-        name, marks, schema, rows, has_more, sizes, fingerprint, metadata, flags, notes, summary_surveys.result()
-    )
+    return Input(name, marks, schema, rows, has_more, sizes, fingerprint, metadata, flags, notes, twins)
 
 
 def _choose_rows(origin: Origin, how: Reading) -> tuple[Rows, bool]:
@@ -131,7 +128,8 @@ def _choose_rows(origin: Origin, how: Reading) -> tuple[Rows, bool]:
             spool.add(record)
         if not names:
             raise SummLensError(f"{origin.name} holds no examples.")
-        return choose_columns(origin.name, list(names), label_columns(first), how, may_be_long=may_be_long)
+        asked = how.by_names(how, list(names)) if how.by_names else how
+        return choose_columns(origin.name, list(names), label_columns(first), asked, may_be_long=may_be_long)
 
     # Files side by side are checked to the end, whatever the limit.
     columns = take(max(how.limit + 1, LABEL_SAMPLE) if how.limit and not has_sides else None)

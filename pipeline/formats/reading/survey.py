@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from summlens.pipeline.basics.example import Example, Metadata
@@ -34,24 +35,24 @@ class ColumnSurvey:
         return Metadata(self._name, self._has_value and self._numeric, bool(self._values) and self._few)
 
 
-class SummarySurveys:
-    """Finds the columns that describe summaries: those with a value that is not the whole example's."""
+class Survey:
+    """Of all the user's own columns. One is per summary if a summary has a value that is not its whole example's."""
 
     def __init__(self) -> None:
-        self._surveys: dict[str, ColumnSurvey] = {}
-        self._found: set[str] = set()
+        self._columns: dict[str, ColumnSurvey] = {}
+        self._per_summary: set[str] = set()
 
     def add(self, example: Example) -> None:
-        for values in example.summary_metadata.values():
+        for values in (example.metadata, *example.summary_metadata.values()):
             for name, value in values.items():
-                if name not in self._surveys:
-                    self._surveys[name] = ColumnSurvey(name)
-                self._surveys[name].add(value)
+                if name not in self._columns:
+                    self._columns[name] = ColumnSurvey(name)
+                self._columns[name].add(value)
                 if value is not None and value != example.metadata.get(name):
-                    self._found.add(name)
+                    self._per_summary.add(name)
 
     def result(self) -> list[Metadata]:
-        return [survey.result() for name, survey in self._surveys.items() if name in self._found]
+        return [replace(own.result(), per_summary=name in self._per_summary) for name, own in self._columns.items()]
 
 
 def out_of_order(examples: Sequence[Example], systems: Sequence[str]) -> list[str]:
