@@ -30,7 +30,7 @@ def test_format_1(store, tmp_path):
     client = create_app(store.queries, "127.0.0.1", None, {}).server.test_client()
     summary = client.post("/api/example", json={"open": [1, "model"]}).json["summaries"][1]
     assert summary["source_novel_facts"] == [{"start": 11, "end": 14, "kind": "number"}]
-    assert summary["label"] == {"faithful": False, "decision": None, "note": "The height is wrong."}
+    assert summary["label"] == {"faithful": False, "decision": None, "note": "The height is wrong.", "correction": None}
     assert (store.folder / "labels.sqlite").read_bytes() == (FORMAT_1 / "labels.sqlite").read_bytes()
 
 

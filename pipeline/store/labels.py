@@ -11,13 +11,14 @@ from typing import Any, Literal, NamedTuple
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.strict import Strict
 
-FORMAT = 2
+FORMAT = 3
 _UPGRADES = (  # from each format to the next; an empty file has format 0
     [
         "CREATE TABLE IF NOT EXISTS changes (fingerprint INTEGER NOT NULL, id TEXT NOT NULL, system TEXT NOT NULL, "
         "field TEXT NOT NULL, value, time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)"
     ],
     ["ALTER TABLE changes ADD COLUMN anchor TEXT", "ALTER TABLE changes ADD COLUMN undoes INTEGER"],
+    [],  # corrections are one more field, which the readers of format 2 do not know
 )
 
 
@@ -25,6 +26,7 @@ class Label(Strict):
     faithful: bool | None = None
     decision: Literal["keep", "drop"] | None = None
     note: str | None = None
+    correction: str | None = None  # the summary as it should be
 
 
 UNLABELLED = Label()
@@ -98,10 +100,11 @@ class Labels:
         with self._open("BEGIN IMMEDIATE") as (database, version):
             log = self.log()
             changes = list(decide(log))
-            if changes and version < FORMAT:
-                for statement in (statement for upgrade in _UPGRADES[version:] for statement in upgrade):
+            needed = FORMAT if any(change.field == "correction" for change in changes) else 2
+            if changes and version < needed:
+                for statement in (statement for upgrade in _UPGRADES[version:needed] for statement in upgrade):
                     database.execute(statement)
-                database.execute(f"PRAGMA user_version = {FORMAT}")
+                database.execute(f"PRAGMA user_version = {needed}")
             if changes:
                 columns = ", ".join(Change._fields)
                 database.executemany(f"INSERT INTO changes ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", changes)

@@ -2,7 +2,9 @@
 
 import unicodedata
 from array import array
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,7 @@ _SHINGLE = 24  # letters and digits: about five words of English
 _MIN_JACCARD = 0.5
 _MIN_CONTAINED = 0.8  # the share of the shorter source that the longer has too, so that a long footer hides no copy
 _PAIRS_AT_ONCE = 50_000
+_STATE = ("sketch_slots", "sketch_rows", "sketch_sizes")
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 Rows = NDArray[np.int64]
@@ -23,14 +26,17 @@ Rows = NDArray[np.int64]
 class Sketches:
     """Takes a source for each row, in order, and keeps 256 bytes of it."""
 
-    def __init__(self) -> None:
-        self._slots = bytearray()
-        self._rows, self._sizes = array("q"), array("q")
+    def __init__(self, state: Mapping[str, NDArray[Any]] | None = None) -> None:
+        slots, rows, sizes = (state[name].tobytes() if state else b"" for name in _STATE)
+        self._slots, self._rows, self._sizes = array("H", slots), array("q", rows), array("q", sizes)
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        return dict(zip(_STATE, map(np.array, (self._slots, self._rows, self._sizes)), strict=True))
 
     def add(self, row: int, source: str) -> None:
         if len(shingles := _shingles(source)):
             [digest] = RMinHash.digest_matrix_from_flat_token_hashes(shingles, [0, len(shingles)], _SLOTS, 0).to_rows()
-            self._slots += np.array(digest, np.uint32).astype(np.uint16).tobytes()
+            self._slots.frombytes(np.array(digest, np.uint32).astype(np.uint16).tobytes())
             self._rows.append(row)
             self._sizes.append(len(shingles))
 
