@@ -10,8 +10,8 @@ const VERDICTS = {
 };
 
 function keyScores(against) {
-  if (against === "reference") return ["rouge1", "rougeL", facts.credit === "BERTScore" ? "bertscore_f" : "embedding_f"];
-  return facts.hasSupport ? ["lexical", "semantic"] : ["lexical", "coverage", "density"];
+  if (against === "reference") return ["reference_recall", "rouge1", "rougeL", facts.credit === "BERTScore" ? "bertscore_f" : "embedding_f"];
+  return facts.hasSupport ? ["lexical", "semantic", "completeness"] : ["lexical", "coverage", "density"];
 }
 
 export function cardNode(card, body, { isChosen, isFolded, against, onChoose, onClaim }) {

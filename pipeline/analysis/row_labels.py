@@ -35,6 +35,10 @@ class RowLabels:
         keys = sorted(self._keys(system, log).items())
         return {row: (key, log.labels[key]) for row, key in keys if key in log.labels}
 
+    def judgements(self, system: str) -> dict[int, bool]:
+        """The rows that a person has called faithful or not."""
+        return {row: label.faithful for row, (_, label) in self.of(system).items() if label.faithful is not None}
+
     def at(self, row: int, system: str, log: Log) -> Label:
         return log.labels.get(self._keys(system, log).get(row, ""), UNLABELLED)
 

@@ -1,6 +1,6 @@
 """Which summaries are meant. The one place where that becomes SQL."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -11,6 +11,8 @@ from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.flags import FLAGS
 from summlens.pipeline.basics.quadrants import COPYING, NAMES, SUPPORT, quadrant_sql
 from summlens.pipeline.basics.strict import Strict
+
+VERDICTS = ("unfaithful", "faithful", "not_judged")  # a judge's, on a summary that it was asked about
 
 
 class Polygon(Strict):
@@ -37,6 +39,12 @@ class Search(Strict):
     within: Literal["summary", "source"]
 
 
+class Topic(Strict):
+    """The sources whose opening has some of these words."""
+
+    words: tuple[str, ...]
+
+
 class Transition(Strict):
     """The examples that one system puts in one quadrant, and another system in another."""
 
@@ -60,7 +68,10 @@ class Selection(Strict):
     search_in: Literal["summary", "source"] = "summary"
     novel_name: str = ""
     novel_phrase: str = ""
+    topic: tuple[str, ...] = Field(default=(), max_length=50)  # its words
     transition: Transition | None = None
+    verdicts: tuple[str, ...] = ()
+    verdicts_until: tuple[str, int] | None = None  # a log of verdicts, and the last of its rows that counts
 
     @property
     def quadrant_lines(self) -> dict[str, float]:
@@ -95,7 +106,8 @@ class Selection(Strict):
 
 
 EVERYTHING = Selection()
-FILTERS = tuple(field for field in Selection.model_fields if field not in ("x", "y", "lines", "search_in"))
+_SETTINGS = ("x", "y", "lines", "search_in", "verdicts_until")
+FILTERS = tuple(field for field in Selection.model_fields if field not in _SETTINGS)
 
 
 class Table(Protocol):
@@ -104,15 +116,16 @@ class Table(Protocol):
 
     def category(self, name: str) -> str: ...
 
-    def members(self, test: Polygon | Search) -> bytes:
+    def members(self, test: Polygon | Search | Topic) -> bytes:
         """A bit for each key."""
 
 
 class Sql:
     """The parts of one query. Every value from outside goes in as a parameter."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, table: Table, judged: Callable[[Selection], bytes] | None = None) -> None:
+        """`judged` gives a bit for each key: whether it has one of a selection's verdicts."""
+        self._table, self._judged = table, judged
         self.parameters: dict[str, Any] = {}
 
     def value(self, value: object) -> str:
@@ -130,6 +143,7 @@ class Sql:
     def _conditions(self, s: Selection) -> Iterator[str]:
         _check("quadrant", s.quadrants, NAMES)
         _check("flag", s.flags, tuple(FLAGS))
+        _check("verdict", s.verdicts, VERDICTS)
         if s.quadrants:
             yield f"{self.quadrant(s)} IN ({', '.join(str(NAMES.index(name)) for name in s.quadrants)})"
         for name, values in {**s.facets, "system": s.systems}.items():
@@ -147,9 +161,16 @@ class Sql:
         for system, quadrant in zip(s.transition.systems, s.transition.quadrants, strict=True) if s.transition else ():
             side = Selection(x=s.x, y=s.y, lines=s.lines, systems=(system,), quadrants=(quadrant,))
             yield f"row IN (SELECT row FROM scores WHERE {self.where(side)})"
-        for test in (s.polygon, Search(text=s.search, within=s.search_in) if s.search else None):
+        search = Search(text=s.search, within=s.search_in) if s.search else None
+        for test in (s.polygon, search, Topic(words=s.topic) if s.topic else None):
             if test:
-                yield f"get_bit({self.value(self._table.members(test))}::BLOB::BIT, key) = 1"
+                yield self._among(self._table.members(test))
+        if s.verdicts:
+            assert self._judged, "Verdicts are asked for through Queries."
+            yield self._among(self._judged(s))
+
+    def _among(self, bits: bytes) -> str:
+        return f"get_bit({self.value(bits)}::BLOB::BIT, key) = 1"
 
 
 def _check(kind: str, given: tuple[str, ...], known: tuple[str, ...]) -> None:

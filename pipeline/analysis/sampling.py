@@ -1,0 +1,60 @@
+"""What keeps a sample random.
+
+All examples stand in one fixed random order, the same for every system, and a sample is a stretch from its start. That
+is a random sample of the store as it is now, whatever else was checked and whatever was added since: a new example
+falls in between, and is then a member that has no answer yet. Members without an answer are never just forgotten.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from summlens.pipeline.analysis.index import Index, arrays
+from summlens.pipeline.analysis.selection import Sql
+
+Bools = NDArray[np.bool_]
+
+_MOST_UNTRIED = 1 / 3  # of a stretch: those that nobody was asked about, or that a person skipped
+_NEARLY_ALL = 0.95
+
+
+def random_order(index: Index) -> NDArray[np.intp]:
+    """An example draws its lot from its id, or from its source where a row's number is all the id it has."""
+    store = index.store
+    column = "id" if "id" in store.manifest.columns else "document"
+    query = f"SELECT row, md5(coalesce({column}, '')) AS name FROM examples"
+    names = [
+        index.ask(query, Sql(index), examples=store.read("examples", shard, columns=["row", column]))
+        for shard in index.shards
+    ]
+    if not names:
+        return np.zeros(0, np.intp)
+    query = "SELECT row FROM names ORDER BY md5(name || row_number() OVER (PARTITION BY name ORDER BY row))"
+    return arrays(index.ask(query, Sql(index), names=pa.concat_tables(names)))[0].astype(np.intp)
+
+
+def unbroken(flags: Bools) -> int:
+    """How many at the start are true."""
+    return int(np.logical_and.accumulate(flags).sum())
+
+
+def stretches(drawn: Bools, tried: Bools) -> NDArray[Any]:
+    """The lengths that can count as a sample. Both masks are in the random order.
+
+    A stretch ends on a summary that was drawn, so that picked ones never make a sample. Nobody picks everything.
+    """
+    lengths, tried_so_far = np.arange(1, len(tried) + 1), np.cumsum(tried)
+    counts = drawn & tried & (lengths - tried_so_far <= np.maximum(_MOST_UNTRIED * lengths, 1))
+    counts[-1:] |= tried_so_far[-1:] >= _NEARLY_ALL * len(tried)
+    return lengths[counts]
+
+
+def sample_size(drawn: Bools, tried: Bools, answered: Bools) -> int:
+    """The stretch that promises the narrowest interval. The answers themselves have no say in that."""
+    lengths = stretches(drawn, tried)
+    lengths = lengths[lengths >= unbroken(drawn & tried)]  # no stopping short of a summary that the judge failed on
+    answers = np.cumsum(answered)[lengths - 1]
+    widths = 2 / np.sqrt(np.maximum(answers, 1)) + 1 - answers / lengths
+    return int(lengths[widths.argmin()]) if len(lengths) else 0

@@ -1,0 +1,1 @@
+"""A second opinion: asking a large model about summaries, and keeping what it says."""
