@@ -3,6 +3,7 @@
 FLAGS = {
     "empty_summary": "The summary is missing or claims nothing, so it has no scores.",
     "refusal": "The system declined to write a summary, so there are no scores.",
+    "truncated": "The answer was cut off by the model's length limit.",
     "empty_source": "The source is missing or has no word, so only the reference metrics are given.",
     "unreadable": "The summary or its source is not a text, or could not be scored, so it counts as missing.",
     "longer_than_source": "The summary has more words than its source.",

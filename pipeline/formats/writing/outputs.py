@@ -6,7 +6,8 @@ from pathlib import Path
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.files import marks_of, written_whole
-from summlens.pipeline.formats.writing.writers import EXACT, Batches, Dataset, writer_for
+from summlens.pipeline.formats.writing.dataset import EXACT, Batches, Dataset, NewColumnsError
+from summlens.pipeline.formats.writing.writers import writer_for
 
 Output = tuple[Path, Callable[[Path], list[str]]]  # where, and what writes it to a draft and says what to know
 
@@ -30,6 +31,8 @@ def write_all(outputs: Sequence[Output]) -> list[str]:
         with ExitStack() as drafts:
             for path, write in outputs:
                 remarks += [f"{path.name}: {remark}" for remark in write(drafts.enter_context(written_whole(path)))]
+    except NewColumnsError:
+        return write_all(outputs)  # a dataset raises it only once
     except UnicodeEncodeError as error:
         near = ascii(error.object[max(0, error.start - 20) : error.end + 20])
         raise SummLensError(f"{path} cannot hold the half of a surrogate pair in {near}. {EXACT}") from None

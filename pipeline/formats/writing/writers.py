@@ -1,79 +1,21 @@
 """Writes JSON records as JSONL, Parquet, CSV or xlsx, a batch at a time. Each returns what the user should know."""
 
-import base64
-import csv
 import json
-import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from traceback import clear_frames
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from summlens.pipeline.basics.errors import SummLensError
-from summlens.pipeline.formats.reading.records import AS_TYPED, FORMULA
+from summlens.pipeline.formats.reading.records import AS_TYPED, FORMULA, Number
+from summlens.pipeline.formats.writing.dataset import DECODER, EXACT, Batches
+from summlens.pipeline.formats.writing.dataset import Dataset as Dataset
+from summlens.pipeline.formats.writing.parquet import write_parquet
 
-Batches = Iterable[list[str]]
-
-EXACT = "JSONL is the exact form."
 _CELL_UNITS, _SHEET_ROWS, _SHEET_COLUMNS = 32_767, 1_048_576, 16_384
-_RESTORED = (  # the types that a JSON record does not show
-    *(pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal),
-    *(pa.types.is_timestamp, pa.types.is_date, pa.types.is_binary, pa.types.is_large_binary),
-)
-_SPELT_OUT = re.compile(r"(?:^|: )(?:time|date|duration|decimal|\w*binary)\w*(?![\w:])")
-_DECODER = json.JSONDecoder(strict=False)
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """All the records that some files share between them, so that those files get the same columns."""
-
-    batches: Callable[[], Batches]
-    schema: Any = None  # of a typed input
-
-    @cached_property
-    def names(self) -> list[str]:
-        return list(
-            dict.fromkeys(name for batch in self.batches() for record in batch for name in _DECODER.decode(record))
-        )
-
-    @cached_property
-    def types(self) -> dict[str, Any]:
-        """None for a column that no one Parquet type can hold."""
-        types: dict[str, Any] = {}
-        for batch in self.batches():
-            rows = list(map(_DECODER.decode, batch))
-            for name in dict.fromkeys(name for row in rows for name in row):
-                types[name] = _widened(types.get(name, pa.null()), [row.get(name) for row in rows])
-        return {name: None if kind is None or "struct<>" in str(kind) else kind for name, kind in types.items()}
-
-
-def _widened(known: Any, values: list[Any]) -> Any:
-    if known is None:
-        return None
-    if known in (pa.null(), pa.string()) and {type(value) for value in values} - {type(None)} == {str}:
-        return pa.string()
-    try:
-        pa.array(list(map(_spell_truths, values)))  # raises where they mix with numbers, which Arrow would let pass
-        both = [pa.schema({"column": kind}) for kind in (known, pa.array(values).type)]
-        return pa.unify_schemas(both, promote_options="permissive").field(0).type
-    except (pa.ArrowException, OverflowError):
-        return None
-
-
-def _spell_truths(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _spell_truths(own) for name, own in value.items()}
-    return (
-        list(map(_spell_truths, value)) if isinstance(value, list) else str(value) if isinstance(value, bool) else value
-    )
+_PLAIN = frozenset({str, Number, type(None)})
 
 
 def write_jsonl(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
@@ -83,53 +25,41 @@ def write_jsonl(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
     return []
 
 
-def write_parquet(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
-    mixed = [name for name, kind in dataset.types.items() if kind is None]
-    schema = pa.schema({name: pa.string() if kind is None else kind for name, kind in dataset.types.items()})
-    original = {field.name: field.type for field in dataset.schema or () if any(test(field.type) for test in _RESTORED)}
-    final = pa.schema({field.name: original.get(field.name, field.type) for field in schema})
-    binary = [name for name, kind in original.items() if kind in (pa.binary(), pa.large_binary())]
-    schema = pa.schema({field.name: pa.binary() if field.name in binary else field.type for field in schema})
-    with pq.ParquetWriter(path, final, compression="zstd") as writer:
-        for batch in filter(None, batches):
-            rows = list(map(_DECODER.decode, batch))
-            for row in rows:
-                row.update({name: json.dumps(row[name]) for name in mixed if row.get(name) is not None})
-                row.update({name: base64.b64decode(row[name]) for name in binary if row.get(name) is not None})
-            try:
-                writer.write_table(pa.Table.from_pylist(rows, schema).cast(final))
-            except pa.ArrowInvalid as error:
-                raise SummLensError(f"A value would not survive in Parquet ({error}). {EXACT}") from error
-    changed = [f.name for f in dataset.schema or () if f.name not in original and _SPELT_OUT.search(str(f.type))]
-    remarks = [f"The times or bytes within these columns are now text: {', '.join(changed)}."] * bool(changed)
-    return remarks + [
-        f"These columns mix types, so Parquet holds them as JSON text: {', '.join(mixed)}. {EXACT}"
-    ] * bool(mixed)
-
-
-def _cells(batches: Batches, names: list[str]) -> Iterator[list[str | None]]:
-    """The header, then each row."""
+def _cells(batches: Batches, dataset: Dataset) -> Iterator[list[str | None]]:
+    """The header, then each row. Numbers stay as they were typed, and booleans, lists and objects become JSON."""
+    for batch in dataset.unchecked():
+        dataset.require_names(list(map(DECODER.decode, batch)))
+    names = dataset.names
     yield list(names)
     for batch in batches:
-        for record in batch:
-            row = AS_TYPED.decode(record)
-            nested = {name for name, value in row.items() if not isinstance(value, str | None)}
-            if nested:
-                row |= {n: json.dumps(v, ensure_ascii=False) for n, v in _DECODER.decode(record).items() if n in nested}
-            yield [row.get(name) for name in names]
+        dataset.require_names(rows := list(map(AS_TYPED.decode, batch)))
+        for record, row in zip(batch, rows, strict=True):
+            if not _PLAIN.issuperset(map(type, row.values())):
+                for name, value in DECODER.decode(record).items():
+                    if type(row[name]) not in _PLAIN:
+                        row[name] = json.dumps(value, ensure_ascii=False)
+            yield list(map(row.get, names))
 
 
 def write_csv(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
+    """As the csv module writes, in a fifth of its time: it copies long texts a character at a time."""
     guarded = 0
-    with path.open("w", encoding="utf-8-sig", newline="") as file:  # without the mark, Excel guesses another encoding
-        writer = csv.writer(file)
-        for cells in _cells(batches, dataset.names):
-            runs = [type(cell) is str and bool(FORMULA.match(cell)) for cell in cells]
-            guarded += sum(runs)
-            writer.writerow([f"'{cell}" if is_formula else cell for cell, is_formula in zip(cells, runs, strict=True)])
-    return [f"{guarded:,} cells would run as formulas in a spreadsheet, and got a leading apostrophe. {EXACT}"] * bool(
-        guarded
-    )
+    with path.open("wb", buffering=1 << 20) as file:
+        file.write("\ufeff".encode())  # without the mark, Excel guesses another encoding
+        for cells in _cells(batches, dataset):
+            fields = []
+            for cell in cells:
+                text = cell or ""
+                if FORMULA.match(text) and not isinstance(text, Number):
+                    text = f"'{text}"
+                    guarded += 1
+                if "," in text or '"' in text or "\n" in text or "\r" in text:
+                    text = '"' + text.replace('"', '""') + '"'
+                fields.append(text.encode())
+            file.write((b",".join(fields) or b'""') + b"\r\n")
+    if not guarded:
+        return []
+    return [f"{guarded:,} cells would run as formulas in a spreadsheet, and got a leading apostrophe. {EXACT}"]
 
 
 def write_xlsx(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
@@ -152,7 +82,7 @@ def write_xlsx(path: Path, batches: Batches, dataset: Dataset) -> list[str]:
 
 
 def _fill(sheet: Any, batches: Batches, dataset: Dataset) -> None:
-    for row, cells in enumerate(_cells(batches, dataset.names)):
+    for row, cells in enumerate(_cells(batches, dataset)):
         if row >= _SHEET_ROWS or len(cells) > _SHEET_COLUMNS:
             raise SummLensError(
                 f"A sheet holds {_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,} columns. Use Parquet or JSONL."
