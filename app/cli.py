@@ -5,18 +5,13 @@ import io
 import os
 import signal
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from summlens.commands import check, filter, generate, labels, report, score, serve
-from summlens.commands.options import (
-    SeveralModels,
-)
+from summlens.commands.options import SeveralModels
 from summlens.pipeline.basics.errors import SummLensError
-
-if TYPE_CHECKING:
-    pass
 
 cli = typer.Typer(
     help="Map summaries by what they copy and what their source supports, down to the word.",
@@ -61,6 +56,9 @@ def main() -> None:
     try:
         cli()
     except SummLensError as error:
+        from summlens.pipeline.running.job import tell_watcher
+
+        tell_watcher(message=str(error))
         sys.exit(str(error))
     finally:
         gc.freeze()  # spares the exit a last search through everything that was imported

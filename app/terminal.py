@@ -12,6 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from summlens.pipeline.basics.counting import counted
+from summlens.pipeline.running.job import tell_watcher
 
 if TYPE_CHECKING:
     from summlens.pipeline.store.manifest import Manifest
@@ -71,10 +72,12 @@ def progress(label: str, total: int, done: int) -> Iterator[Callable[[int], None
         TextColumn("{task.description}", markup=False), BarColumn(20), pace, console=console, redirect_stdout=False
     ) as bar:
         task = bar.add_task(label, total=total, completed=done, earlier=done)
+        tell_watcher(done=done, total=total)
 
         def advance(count: int) -> None:
             nonlocal logged
             bar.advance(task, count)
+            tell_watcher(done=int(bar.tasks[0].completed))
             if not console.is_terminal and time.monotonic() - logged > _LOG_EVERY:
                 logged = time.monotonic()
                 console.print(label, pace.render(bar.tasks[0]))

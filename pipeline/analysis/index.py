@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -12,15 +12,16 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from summlens.pipeline.analysis.beside import BESIDE
 from summlens.pipeline.analysis.database import connect
 from summlens.pipeline.analysis.selection import Polygon, Search, Sql
 from summlens.pipeline.basics.errors import SummLensError
-from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.scoring.rows import SCORES
+from summlens.pipeline.store.described import OWN as OWN
 from summlens.pipeline.store.manifest import finished_shards, shard_path
 from summlens.pipeline.store.reader import StoreReader
+from summlens.pipeline.store.shards import schema_of
 
-OWN = "input:"  # marks the user's own columns, whose names may clash with a metric's
 _SHARDS_A_LOAD = 200  # they are held twice while they are taken in
 _SOURCES_IN_MEMORY = 1 << 30  # bytes of `examples` on disk; the sources take about as many in memory
 _NUMBER, _FACET = "nullif(try_cast({} AS DOUBLE), 'NaN'::DOUBLE)", "nullif({}, '')"  # of a cell, which may say NA
@@ -32,29 +33,46 @@ class Index:
     """The table `scores`: the store's columns, the user's own, and `key`, which counts summaries in order."""
 
     def __init__(self, store: StoreReader, systems: Sequence[str] = (), columns: Sequence[str] = ()) -> None:
-        """With `systems`, it holds only theirs; with `columns`, only those."""
-        self._stored = list(dict.fromkeys(["row", "system", *columns])) if columns else None
-        self._columns = ", ".join(self._stored or ["*"])
-        self.store = store
-        self._systems = list(systems or store.manifest.systems)
+        """With `systems`, it holds only theirs; with `columns`, only those of `scores`."""
+        self.store, manifest = store, store.manifest
+        self._systems = list(systems or manifest.systems)
         self.shards: list[int] = []
+        self._revision = 0
         self._database = connect()
         self._lock, self._sources_lock = threading.Lock(), threading.Lock()
         self._has_sources = False
-        own = [] if columns else list(enumerate(store.manifest.metadata))
-        self.numbers = {name: f'"{name}"' for name in METRICS} | {
-            OWN + c.name: f"number{i}" for i, c in own if c.numeric
-        }
-        self.categories = {"system": "system"} | {OWN + c.name: f"facet{i}" for i, c in own if c.facet}
         self._members = lru_cache(16)(self._find_members)
-        self._database.register("no_scores", SCORES.empty_table())
-        kinds = [f"NULL::DOUBLE AS number{i}" for i, c in own if c.numeric]
-        kinds += [f"NULL::VARCHAR AS facet{i}" for i, c in own if c.facet]
-        selected = ", ".join(["0 AS key", "0::UINTEGER AS lot", self._columns, *kinds])
-        self._database.execute(f"CREATE TABLE scores AS SELECT {selected} FROM no_scores")
+
+        # No name of the user's goes into SQL: each of their columns is known there by a number.
+        schema = schema_of(manifest, "scores")
+        stored = dict.fromkeys(["row", "system", *columns] if columns else schema.names)
+        self._stored = {name: name if name in SCORES.names else f"added{i}" for i, name in enumerate(stored)}
+        self._own = [] if columns else [own for own in manifest.metadata if own.numeric or own.facet]
+        self.numbers = {n: f'"{self._stored.get(n, n)}"' for n in manifest.metrics if n in stored or n in SCORES.names}
+        self.categories = {"system": "system"}
+        selected = list(self._stored.values())
+        if manifest.input_facet:
+            self.categories[manifest.input_facet] = "input_name"
+        for i, own in enumerate(self._own):
+            if own.numeric:
+                self.numbers[OWN + own.name] = f"number{i}"
+                selected.append(f"{_NUMBER.format(f'cell{i}')} AS number{i}")
+            if own.facet:
+                self.categories[OWN + own.name] = f"facet{i}"
+                selected.append(f"{_FACET.format(f'cell{i}')} AS facet{i}")
+        self._beside = [] if columns else [kind(store) for kind in BESIDE]
+        self._versions: dict[str, Hashable] = {}
+        selected += [f"NULL::VARCHAR AS beside{i}" for i in range(len(self._beside))]
+        self._selected = ", ".join([*selected, "input_name"] if manifest.input_facet else selected)
+
+        fields = [(column, schema.field(name).type) for name, column in self._stored.items()]
+        fields += [(f"cell{i}", pa.string()) for i in range(len(self._own))] + [("input_name", pa.string())]
+        query = f"CREATE TABLE scores AS SELECT 0 AS key, 0::UINTEGER AS lot, {self._selected} FROM fresh"
+        self.ask(query, Sql(self), fresh=pa.schema(fields).empty_table())
+        self._offer_beside()
 
     def refresh(self) -> int:
-        """Takes in the shards that have been finished since the last call, and says how many it has."""
+        """Takes in new shards, and what has changed beside them. Gives a number that rises with each change."""
         with self._lock:
             self.store.require_unchanged()
             if len(self.shards) < len(self.store.manifest.shards):
@@ -62,7 +80,30 @@ class Index:
                 for first in range(0, len(fresh), _SHARDS_A_LOAD):
                     self._load(part := fresh[first : first + _SHARDS_A_LOAD])
                     self.shards = [*self.shards, *part]
-            return len(self.shards)
+                    self._revision += len(part)
+                    self._versions = {}
+            self._load_beside()
+            return self._revision
+
+    def _offer_beside(self) -> None:
+        offered = {own.name: f"beside{i}" for i, own in enumerate(self._beside) if own.version()}
+        self.categories = self.categories | offered
+
+    def _load_beside(self) -> None:
+        for i, own in enumerate(self._beside):
+            if (version := own.version() or None) != self._versions.get(own.name):
+                values = own.values()
+                given = pa.table(
+                    {"found": pa.array(values, pa.int64()), "text": pa.array(values.values(), pa.string())}
+                )
+                change = (
+                    f"UPDATE scores SET beside{i} = text FROM (SELECT key AS place, text FROM scores LEFT JOIN given "
+                    f"ON fingerprint = found WHERE beside{i} IS DISTINCT FROM text) WHERE key = place"
+                )
+                self.ask(change, Sql(self), given=given)
+                self._versions[own.name] = version
+                self._revision += 1
+                self._offer_beside()
 
     def number(self, name: str) -> str:
         return _known(self.numbers, name, "numeric column")
@@ -88,11 +129,15 @@ class Index:
             answer = cursor.sql(query, params=sql.parameters)
             return None if answer is None else answer.to_arrow_table()
 
-    def _read(self, table: str, shards: Sequence[int], columns: list[str] | None) -> Any:
+    def _read(self, shard: int) -> Any:
         """Through the store, which notices damage and lets no NaN by."""
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            parts = list(pool.map(lambda shard: self.store.read(table, shard, columns=columns), shards))
-        return pa.concat_tables(parts, promote_options="default")
+        rows = self.store.read("scores", shard, columns=list(self._stored)).rename_columns(list(self._stored.values()))
+        cells = self.store.own_cells(shard, [own.name for own in self._own]) if self._own else {}
+        for i, column in enumerate(cells.values()):
+            rows = rows.append_column(f"cell{i}", column)
+        if self.store.manifest.input_facet:
+            rows = rows.append_column("input_name", self.store.input_names(rows["row"].to_numpy()))
+        return rows
 
     def _files(self, sql: Sql, table: str, shards: list[int]) -> str:
         # DuckDB takes a path for a pattern, so a folder named "run[1]" needs its brackets bracketed.
@@ -102,20 +147,12 @@ class Index:
     def _load(self, shards: list[int]) -> None:
         sql, systems = Sql(self), self.store.manifest.systems
         key = f"row * {len(systems)} + list_position({sql.value(systems)}, system) - 1"
-        own = [
-            form.format(f"metadata[{sql.value(name.removeprefix(OWN))}]") + f" AS {column}"
-            for form, columns in ((_NUMBER, self.numbers), (_FACET, self.categories))
-            for name, column in columns.items()
-            if name.startswith(OWN)
-        ]
-        rows, tables = "fresh", {"fresh": self._read("scores", shards, self._stored)}
-        if own:
-            rows += f" JOIN (SELECT row, {', '.join(own)} FROM examples) USING (row)"
-            tables["examples"] = self._read("examples", shards, ["row", "metadata"])
-        rows += f" WHERE list_contains({sql.value(self._systems)}, system)"
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            fresh = pa.concat_tables(pool.map(self._read, shards))
         # `lot` is a fixed random order: the points drawn are always those with the lowest.
-        selected = f"{key} AS key, hash(key) >> 32 AS lot, {self._columns}"
-        self.ask(f"INSERT INTO scores BY NAME SELECT {selected} FROM {rows}", sql, **tables)
+        selected = f"{key} AS key, hash(key) >> 32 AS lot, {self._selected}"
+        chosen = f"list_contains({sql.value(self._systems)}, system)"
+        self.ask(f"INSERT INTO scores BY NAME SELECT {selected} FROM fresh WHERE {chosen}", sql, fresh=fresh)
 
     def _sources(self, sql: Sql) -> str:
         """Lower-cased. The first search of a finished store takes them into memory, unless they are too large."""

@@ -11,8 +11,7 @@ from summlens.pipeline.formats.reading.read import Input
 from summlens.pipeline.running.executor import Executor, Work
 from summlens.pipeline.running.shard import Shard, scoring_failed
 from summlens.pipeline.running.upgrade import anchor_old_labels
-from summlens.pipeline.scoring.examiner import Settings
-from summlens.pipeline.scoring.presets import choose_models
+from summlens.pipeline.store.described import Choices, InputInfo, list_metrics
 from summlens.pipeline.store.folder import check_folder, claim_folder, promote_successor, writing
 from summlens.pipeline.store.manifest import TABLES, Manifest, load_manifest, shard_path
 from summlens.pipeline.store.shards import faults_in, is_sound, read_shard
@@ -104,30 +103,34 @@ def start(
     check_folder(folder)
     language, notes = choose_language(language, source.sample_texts())
     notes = source.notes + notes
-    models = choose_models(preset, language, encoder, checker)
-    scoring = executor.load(Settings(models, language, spacy_model))
+    choices = Choices(preset, language, *map(_whole_path, (encoder, checker, spacy_model)))
+    settings = choices.for_examiner()
+    models, scoring = settings.preset, executor.load(settings)
     if scoring.models and not scoring.agreement:
         notes.append(
             "Uncalibrated: with these models, semantic is the checker's own verdict, "
             "and no labels of people stand behind its line at 0.5."
         )
 
+    schema = base64.b64encode(source.schema.remove_metadata().serialize()).decode() if source.schema else None
     manifest = Manifest(
         name=source.name,
+        inputs=[InputInfo(source.name, source.fingerprint, source.rows.columns.roles, schema, 0, len(source.sizes))],
         input=source.fingerprint,
         input_files=source.marks,
-        input_schema=base64.b64encode(source.schema.remove_metadata().serialize()).decode() if source.schema else None,
+        input_schema=schema,
         has_more=source.has_more,
         columns=source.rows.columns.roles,
         metadata=source.metadata,
         systems=source.rows.systems,
         examples=len(source.sizes),
         shards=_cut(source.sizes, models.shard_work, _RAMP),
-        preset=preset,
+        settings=choices,
         models=scoring.models,
         signature=scoring.signature,
         agreement=scoring.agreement,
         notes=notes,
+        metrics=list_metrics(source.metadata),
     )
     with writing(folder):
         target = claim_folder(folder, manifest, rescore=rescore)
@@ -135,6 +138,10 @@ def start(
         to_do = [number for number in range(len(manifest.shards)) if not is_sound(target, manifest, number)]
     groups = _GPU_GROUPS_A_SHARD if scoring.on_gpu else _GROUPS_A_SHARD
     return Run(source, folder, target, manifest, to_do, min(models.shard_work // groups, _MAX_GROUP_WORK))
+
+
+def _whole_path(model: str | None) -> str | None:
+    return str(Path(model).absolute()) if model and Path(model).is_dir() else model
 
 
 def _cut(sizes: Ints, budget: int, ramp: int = 0) -> list[int]:

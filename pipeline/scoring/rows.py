@@ -22,6 +22,7 @@ EXAMPLES = pa.schema(
         "document": pa.string(),
         "references": _TEXTS,
         "metadata": pa.map_(pa.string(), pa.string()),
+        "summary_metadata": pa.map_(pa.string(), pa.map_(pa.string(), pa.string())),
         "records": _TEXTS,
         "record_numbers": pa.list_(pa.int64()),
     }
@@ -34,6 +35,7 @@ SCORES = pa.schema(
         "quadrant": pa.string(),
         **{name: pa.int32() if metric.is_count else pa.float64() for name, metric in METRICS.items()},
         "flags": _TEXTS,
+        "twin": pa.int64(),
         "fault": pa.string(),
         "fingerprint": pa.int64(),
         "summary": pa.string(),

@@ -16,6 +16,7 @@ from summlens.pipeline.basics.files import MANIFEST
 from summlens.pipeline.store.manifest import TABLES, Manifest, differences, finished_shards, load_manifest
 
 _LOCK, _NEXT, _READY = ".lock", ".next", ".ready"
+_GLANCE = 0.5  # seconds that a run waits for the lock, which a reader takes for a moment to see if it is free
 
 
 def check_folder(folder: Path) -> None:
@@ -95,6 +96,16 @@ def settle(folder: Path) -> None:
             ) from error
 
 
+def is_being_written(folder: Path) -> bool:
+    if not (folder / _LOCK).exists():
+        return False
+    try:
+        with FileLock(folder / _LOCK, timeout=0):
+            return False
+    except OSError as error:  # any other is a folder that nobody can write
+        return isinstance(error, Timeout)
+
+
 def _remove_drafts(folder: Path) -> None:
     """A run or a worker that was killed leaves them."""
     for draft in folder.glob("**/.*.draft"):
@@ -105,7 +116,7 @@ def _remove_drafts(folder: Path) -> None:
 def writing(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / _LOCK, timeout=0):
+        with FileLock(folder / _LOCK, timeout=_GLANCE):
             _move_up(folder)
             _remove_drafts(folder)
             yield

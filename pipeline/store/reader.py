@@ -1,10 +1,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.files import MANIFEST
+from summlens.pipeline.store.described import OWN
 from summlens.pipeline.store.folder import settle
 from summlens.pipeline.store.labels import Labels
 from summlens.pipeline.store.manifest import finished_shards, load_manifest, shard_path
@@ -29,10 +32,49 @@ class StoreReader:
 
     def scores(self) -> "pd.DataFrame":
         """A row for each example and system, in the input's order."""
+        import pandas as pd
+
         self.require_finished()
         shards = [self.read("scores", shard) for shard in finished_shards(self.folder)]
         frame: pd.DataFrame = pa.concat_tables(shards).to_pandas()
+        for own in self.manifest.metadata:
+            if own.per_summary:
+                cells = pd.Series(self.own_column(own.name), dtype="str")
+                name = OWN + own.name if own.name in frame else own.name
+                frame[name] = pd.to_numeric(cells, errors="coerce").astype(float) if own.numeric else cells
+        if facet := self.manifest.input_facet:
+            frame[facet.removeprefix(OWN)] = self.input_names(frame["row"].to_numpy()).to_pandas()
         return frame
+
+    def own_column(self, name: str) -> list[str | None]:
+        """One of the input's own columns as text, with a cell for each example and system."""
+        shards = finished_shards(self.folder)
+        return [cell for shard in shards for cell in self.own_cells(shard, [name])[name].to_pylist()]
+
+    def own_cells(self, shard: int, names: list[str]) -> dict[str, Any]:
+        """The same for one shard, in Arrow. A summary without a row of its own in the input has its example's."""
+        systems = self.manifest.systems
+        per_summary = {own.name for own in self.manifest.metadata if own.per_summary}.intersection(names)
+        examples = self.read(
+            "examples", shard, columns=["metadata", "summary_metadata"] if per_summary else ["metadata"]
+        )
+        places = np.arange(len(examples) * len(systems)).reshape(len(systems), -1).T.ravel()
+        found = {}
+        for name in names:
+            shared = pc.map_lookup(examples["metadata"], name, "first")
+            if name in per_summary:
+                rows = [pc.map_lookup(examples["summary_metadata"], system, "first") for system in systems]
+                cells = [pc.if_else(own.is_null(), shared, pc.map_lookup(own, name, "first")) for own in rows]
+                found[name] = pa.concat_arrays([own.combine_chunks() for own in cells]).take(places)
+            else:
+                found[name] = shared.take(places % len(examples))
+        return found
+
+    def input_names(self, rows: Any) -> Any:
+        """The input that brought each of these rows."""
+        inputs = [own for own in self.manifest.inputs if own.examples]
+        places = np.searchsorted([own.first_row for own in inputs], rows, side="right") - 1
+        return pa.array([own.name for own in inputs]).take(places)
 
     def require_finished(self) -> None:
         if (done := self.examples_done()) < self.manifest.examples:
@@ -54,16 +96,22 @@ class StoreReader:
                 "Filter it by a range or a flag, or score it with a checker."
             )
 
-    def require_unchanged(self) -> None:
-        """What was read of a store before it was scored anew must not be mixed with what is there now."""
+    def is_stale(self) -> bool:
+        """The store has been added to or scored anew since it was opened."""
         if (stamp := self._stamp()) != self._known_stamp and load_manifest(self.folder) != self.manifest:
-            raise SummLensError(f"The store {self.folder} has been scored anew. Open or serve it again.")
+            return True
         self._known_stamp = stamp
+        return False
 
-    def _stamp(self) -> int | None:
+    def require_unchanged(self) -> None:
+        """What was read of a store before it changed must not be mixed with what is there now."""
+        if self.is_stale():
+            raise SummLensError(f"The store {self.folder} has been scored anew or added to. Open it again.")
+
+    def _stamp(self) -> tuple[int, int] | None:
         settle(self.folder)
         path = self.folder / MANIFEST
-        return path.stat().st_mtime_ns if path.exists() else None
+        return ((found := path.stat()).st_mtime_ns, found.st_ino) if path.exists() else None
 
     def examples_done(self) -> int:
         self.require_unchanged()
@@ -77,8 +125,16 @@ class StoreReader:
         place, systems = row - self.manifest.shards[shard], len(self.manifest.systems)
         example: dict[str, Any] = self.read("examples", shard, range(place, place + 1)).to_pylist()[0]
         summaries = self.read("alignments", shard, range(place * systems, (place + 1) * systems)).to_pylist()
-        return example | {"metadata": dict(example["metadata"]), "summaries": summaries}
+        by_system = dict(example.pop("summary_metadata") or ())
+        per_summary = {own.name for own in self.manifest.metadata if own.per_summary}
+        for own in summaries:
+            cells = by_system.get(own["system"], example["metadata"])
+            own["metadata"] = {name: cell for name, cell in cells if name in per_summary}
+        shared = {name: cell for name, cell in example["metadata"] if name not in per_summary}
+        return example | {"metadata": shared, "summaries": summaries}
 
     def read(self, table: str, shard: int, rows: range | None = None, columns: list[str] | None = None) -> Any:
-        self.require_unchanged()
-        return read_shard(self.folder, self.manifest, table, shard, rows, columns)
+        try:
+            return read_shard(self.folder, self.manifest, table, shard, rows, columns)
+        finally:
+            self.require_unchanged()  # afterwards, since the files may be replaced in the middle

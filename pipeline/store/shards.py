@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import pyarrow.parquet as pq
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.files import drafted
-from summlens.pipeline.scoring.rows import Tables
+from summlens.pipeline.scoring.rows import EXAMPLES, SCORES, Tables, tabulate
 from summlens.pipeline.store.manifest import TABLES, Manifest, shard_path
 
 _ENDING = b"PAR1"
@@ -25,6 +26,18 @@ class DamagedError(SummLensError):
         )
 
 
+def schema_of(manifest: Manifest, table: str) -> Any:
+    if table != "scores":
+        return EXAMPLES if table == "examples" else _alignments_schema()
+    further = [name for name, own in manifest.metrics.items() if own.is_in_scores and SCORES.get_field_index(name) < 0]
+    return pa.schema([*SCORES, *((name, pa.float64()) for name in further)])
+
+
+@cache
+def _alignments_schema() -> Any:
+    return tabulate([], [])["alignments"].schema
+
+
 def read_shard(
     folder: Path,
     manifest: Manifest,
@@ -33,7 +46,9 @@ def read_shard(
     rows: range | None = None,
     columns: list[str] | None = None,
 ) -> Any:
-    path = shard_path(folder, table, shard)
+    """A column that is newer than the file reads as null."""
+    path, schema = shard_path(folder, table, shard), schema_of(manifest, table)
+    names = schema.names if columns is None else columns
     expected = len(manifest.rows_of(shard)) * (1 if table == "examples" else len(manifest.systems))
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
@@ -51,6 +66,9 @@ def read_shard(
         raise DamagedError(path) from error
     if len(found) != (expected if rows is None else len(rows)):
         raise DamagedError(path)
+    if found.column_names != names:
+        held = set(found.column_names)
+        found = pa.table({n: found[n] if n in held else pa.nulls(len(found), schema.field(n).type) for n in names})
     return _only_finite(found) if table == "scores" else found
 
 
@@ -93,8 +111,6 @@ def is_sound(folder: Path, manifest: Manifest, shard: int) -> bool:
 
 def faults_in(scores: Any) -> dict[int, str]:
     """What tripped the scoring, by row."""
-    if "fault" not in scores.column_names:
-        return {}
     tripped = scores.select(["row", "fault"]).drop_null()
     return dict(zip(*tripped.to_pydict().values(), strict=True))
 
