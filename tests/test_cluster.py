@@ -45,9 +45,9 @@ def test_a_store_from_a_cluster_that_loses_a_worker_equals_a_local_one(cluster, 
 
 def test_workers_that_would_score_differently_are_refused(cluster, tmp_path):
     def upgrade(by):
-        from summlens.pipeline.scoring import examiner
+        from summlens.pipeline.scoring import scorer
 
-        examiner.METHOD += by
+        scorer.METHOD += by
 
     cluster.wait_for_workers(2)
     one = [next(iter(cluster.nthreads()))]

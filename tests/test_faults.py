@@ -16,7 +16,7 @@ import pytest
 import summlens
 from summlens import SummLensError
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.scoring.examiner import Examiner
+from summlens.pipeline.scoring.scorer import Scorer
 from summlens.pipeline.store.manifest import finished_shards, shard_path
 from tests.stores import demo_rows, pair, scored, write_jsonl
 
@@ -107,14 +107,14 @@ def trap(monkeypatch):
     """Makes the scoring raise on any summary that says "Trap"."""
 
     def set_with(fault):
-        real = Examiner.__call__
+        real = Scorer.examine
 
         def fragile(self, examples):
             if any("Trap" in (text or "") for example in examples for text in example.summaries.values()):
                 raise fault
             return real(self, examples)
 
-        monkeypatch.setattr(Examiner, "__call__", fragile)
+        monkeypatch.setattr(Scorer, "examine", fragile)
 
     return set_with
 

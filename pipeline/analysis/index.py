@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from summlens.pipeline.analysis.beside import BESIDE
 from summlens.pipeline.analysis.database import connect
-from summlens.pipeline.analysis.selection import Polygon, Search, Sql
+from summlens.pipeline.analysis.selection import Polygon, Search, Sql, Topic
+from summlens.pipeline.analysis.topics import Topics
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.scoring.rows import SCORES
 from summlens.pipeline.store.described import OWN as OWN
@@ -37,7 +37,7 @@ class Index:
         self.store, manifest = store, store.manifest
         self._systems = list(systems or manifest.systems)
         self.shards: list[int] = []
-        self._revision = 0
+        self.topics = Topics(store)
         self._database = connect()
         self._lock, self._sources_lock = threading.Lock(), threading.Lock()
         self._has_sources = False
@@ -60,19 +60,15 @@ class Index:
             if own.facet:
                 self.categories[OWN + own.name] = f"facet{i}"
                 selected.append(f"{_FACET.format(f'cell{i}')} AS facet{i}")
-        self._beside = [] if columns else [kind(store) for kind in BESIDE]
-        self._versions: dict[str, Hashable] = {}
-        selected += [f"NULL::VARCHAR AS beside{i}" for i in range(len(self._beside))]
         self._selected = ", ".join([*selected, "input_name"] if manifest.input_facet else selected)
 
         fields = [(column, schema.field(name).type) for name, column in self._stored.items()]
         fields += [(f"cell{i}", pa.string()) for i in range(len(self._own))] + [("input_name", pa.string())]
         query = f"CREATE TABLE scores AS SELECT 0 AS key, 0::UINTEGER AS lot, {self._selected} FROM fresh"
         self.ask(query, Sql(self), fresh=pa.schema(fields).empty_table())
-        self._offer_beside()
 
     def refresh(self) -> int:
-        """Takes in new shards, and what has changed beside them. Gives a number that rises with each change."""
+        """Takes in the shards that have been finished since the last call, and says how many it has."""
         with self._lock:
             self.store.require_unchanged()
             if len(self.shards) < len(self.store.manifest.shards):
@@ -80,30 +76,7 @@ class Index:
                 for first in range(0, len(fresh), _SHARDS_A_LOAD):
                     self._load(part := fresh[first : first + _SHARDS_A_LOAD])
                     self.shards = [*self.shards, *part]
-                    self._revision += len(part)
-                    self._versions = {}
-            self._load_beside()
-            return self._revision
-
-    def _offer_beside(self) -> None:
-        offered = {own.name: f"beside{i}" for i, own in enumerate(self._beside) if own.version()}
-        self.categories = self.categories | offered
-
-    def _load_beside(self) -> None:
-        for i, own in enumerate(self._beside):
-            if (version := own.version() or None) != self._versions.get(own.name):
-                values = own.values()
-                given = pa.table(
-                    {"found": pa.array(values, pa.int64()), "text": pa.array(values.values(), pa.string())}
-                )
-                change = (
-                    f"UPDATE scores SET beside{i} = text FROM (SELECT key AS place, text FROM scores LEFT JOIN given "
-                    f"ON fingerprint = found WHERE beside{i} IS DISTINCT FROM text) WHERE key = place"
-                )
-                self.ask(change, Sql(self), given=given)
-                self._versions[own.name] = version
-                self._revision += 1
-                self._offer_beside()
+            return len(self.shards)
 
     def number(self, name: str) -> str:
         return _known(self.numbers, name, "numeric column")
@@ -118,7 +91,7 @@ class Index:
         row, system = divmod(key, len(self.store.manifest.systems))
         return row, self.store.manifest.systems[system]
 
-    def members(self, test: Polygon | Search) -> bytes:
+    def members(self, test: Polygon | Search | Topic) -> bytes:
         return self._members(test, len(self.shards))
 
     def ask(self, query: str, sql: Sql, **tables: Any) -> Any:
@@ -170,7 +143,7 @@ class Index:
                 self._has_sources = True
         return "sources"
 
-    def _find_members(self, test: Polygon | Search, shards: int) -> bytes:
+    def _find_members(self, test: Polygon | Search | Topic, shards: int) -> bytes:
         manifest = self.store.manifest
         bits = np.zeros((manifest.examples, len(manifest.systems)), bool)
         sql = Sql(self)
@@ -181,6 +154,8 @@ class Index:
             box += f" AND y BETWEEN {sql.value(min(ys))} AND {sql.value(max(ys))}"
             keys, x_values, y_values = arrays(self.ask(f"SELECT key, {x} AS x, {y} AS y FROM scores WHERE {box}", sql))
             bits.flat[keys[test.holds(x_values, y_values)]] = True
+        elif isinstance(test, Topic):
+            bits[self.topics.read([test.words], self.shards).members[0]] = True
         elif test.within == "summary":
             text = sql.value(test.text)
             query = f"SELECT key FROM scores WHERE id = {text} OR regexp_matches(summary, {text}, 'il')"

@@ -12,11 +12,12 @@ from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.files import MANIFEST
 from summlens.pipeline.basics.progress import Advance
 from summlens.pipeline.running.executor import Work, run_all
-from summlens.pipeline.running.shard import Shard, score_group, score_shard
-from summlens.pipeline.scoring.examiner import Description, Examiner, Settings
+from summlens.pipeline.running.shard import Shard, score_shard
+from summlens.pipeline.scoring.scorer import Scorer
+from summlens.pipeline.scoring.settings import Description, Settings
 from summlens.pipeline.store.manifest import differences
 
-_LOADING = threading.Lock()  # a worker's threads share one examiner
+_LOADING = threading.Lock()  # a worker's threads share one scorer
 
 
 class Cluster:
@@ -80,26 +81,26 @@ class Cluster:
 
 
 @lru_cache(2)
-def _loaded(settings: Settings, _run: str) -> Examiner:
-    return Examiner(settings)
+def _loaded(settings: Settings, _run: str) -> Scorer:
+    return Scorer.from_settings(settings)
 
 
-def _examiner(settings: Settings, run: str) -> Examiner:
+def _scorer(settings: Settings, run: str) -> Scorer:
     with _LOADING:
         return _loaded(settings, run)
 
 
 def _describe(settings: Settings, run: str) -> Description:
-    return _examiner(settings, run).description
+    return _scorer(settings, run).description
 
 
 def _score(settings: Settings, run: str, shard: Shard) -> None:
     if not (shard.folder / MANIFEST).exists():
         raise SummLensError(f"A worker cannot see {shard.folder}. Give -o a folder that all have under one path.")
-    examiner = _examiner(settings, run)
-    if unlike := differences(examiner.description.signature, shard.signature):
+    scorer = _scorer(settings, run)
+    if unlike := differences(scorer.description.signature, shard.signature):
         raise SummLensError(
             f"The workers would score differently ({', '.join(unlike)}). "
             "All need the same SummLens and models, and either all have a GPU or none."
         )
-    score_shard(shard, partial(map, partial(score_group, examiner)))
+    score_shard(shard, partial(map, scorer.tables))

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from summlens.pipeline.basics.progress import Advance
 from summlens.pipeline.running.shard import Shard
-from summlens.pipeline.scoring.examiner import Description, Settings
+from summlens.pipeline.scoring.settings import Description, Settings
 
 Work = Callable[[Iterable[Shard], Advance], None]
 

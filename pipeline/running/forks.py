@@ -1,4 +1,4 @@
-"""Worker processes that are forked from a loaded examiner: they start at once, and share the models' memory.
+"""Worker processes that are forked from a loaded scorer: they start at once, and share the models' memory.
 
 Each has a pipe of its own, which closes if it dies. `ProcessPoolExecutor` has one for all, and waits for ever for the
 rest of an answer whose sender was killed.

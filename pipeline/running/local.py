@@ -12,20 +12,20 @@ from threadpoolctl import threadpool_limits
 from summlens.pipeline.basics.progress import Advance
 from summlens.pipeline.running.executor import Work, run_all
 from summlens.pipeline.running.forks import Score, can_fork, forked
-from summlens.pipeline.running.shard import Group, Shard, score_group, score_shard
-from summlens.pipeline.scoring.examiner import Description, Examiner, Settings
+from summlens.pipeline.running.shard import Group, Shard, score_shard
 from summlens.pipeline.scoring.rows import Tables
+from summlens.pipeline.scoring.scorer import Scorer
+from summlens.pipeline.scoring.settings import Description, Settings
 from summlens.pipeline.text.language import identifier
 
 _MAX_PROCESSES = 32  # beyond this, they wait for the one that reads and writes
-_MAX_THREADS = 8  # beyond this, they wait for the interpreter
 _SHARDS_AT_ONCE = 2  # the workers start on the next while one is written
 
 
 class Local:
     def load(self, settings: Settings) -> Description:
-        self._examiner = Examiner(settings)
-        return self._examiner.description
+        self._scorer = Scorer.from_settings(settings)
+        return self._scorer.description
 
     @contextmanager
     def working(self) -> Iterator[Work]:
@@ -53,11 +53,10 @@ class Local:
                 pool.shutdown(wait=False, cancel_futures=True)
 
     def _workers(self) -> tuple[int, AbstractContextManager[Score]]:
-        examiner = self._examiner
-        score = partial(score_group, examiner)
-        if examiner.description.on_gpu or not can_fork():  # a GPU's state does not survive a fork
-            return min(cpu_count(), _MAX_THREADS) if examiner.models else 1, nullcontext(score)
-        if examiner.models:
+        scorer = self._scorer
+        if scorer.description.on_gpu or not can_fork():  # a GPU's state does not survive a fork
+            return scorer.threads, nullcontext(scorer.tables)
+        if scorer.models:
             identifier()  # one copy for all
         count = min(cpu_count(), _MAX_PROCESSES)
-        return count, forked(score, count)
+        return count, forked(scorer.tables, count)

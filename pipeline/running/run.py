@@ -104,7 +104,7 @@ def start(
     language, notes = choose_language(language, source.sample_texts())
     notes = source.notes + notes
     choices = Choices(preset, language, *map(_whole_path, (encoder, checker, spacy_model)))
-    settings = choices.for_examiner()
+    settings = choices.for_scorer()
     models, scoring = settings.preset, executor.load(settings)
     if scoring.models and not scoring.agreement:
         notes.append(

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from summlens.pipeline.basics.example import Metadata
 from summlens.pipeline.metrics.catalogue import GROUPS, Direction
 from summlens.pipeline.scoring.presets import choose_models
-
-if TYPE_CHECKING:
-    from summlens.pipeline.scoring.examiner import Settings
+from summlens.pipeline.scoring.settings import Settings
 
 OWN = "input:"  # marks the user's own columns, whose names may clash with a metric's
 ADDED_GROUP, OWN_GROUP = "Your metrics", "Your columns"
@@ -25,9 +23,7 @@ class Choices:
     checker: str | None = None
     spacy_model: str | None = None
 
-    def for_examiner(self) -> "Settings":
-        from summlens.pipeline.scoring.examiner import Settings  # reading a store must not import spaCy
-
+    def for_scorer(self) -> Settings:
         models = choose_models(self.preset, self.language, self.encoder, self.checker)
         return Settings(models, self.language, self.spacy_model)
 

@@ -51,20 +51,20 @@ class StoreReader:
         shards = finished_shards(self.folder)
         return [cell for shard in shards for cell in self.own_cells(shard, [name])[name].to_pylist()]
 
-    def own_cells(self, shard: int, names: list[str]) -> dict[str, Any]:
-        """The same for one shard, in Arrow. A summary without a row of its own in the input has its example's."""
+    def own_cells(self, shard: int, names: list[str], rows: range | None = None) -> dict[str, Any]:
+        """The same for one shard, in Arrow. Where no summary has a cell of its own, all have their example's."""
         systems = self.manifest.systems
         per_summary = {own.name for own in self.manifest.metadata if own.per_summary}.intersection(names)
-        examples = self.read(
-            "examples", shard, columns=["metadata", "summary_metadata"] if per_summary else ["metadata"]
-        )
+        examples = self.read("examples", shard, rows, ["metadata", "summary_metadata"] if per_summary else ["metadata"])
         places = np.arange(len(examples) * len(systems)).reshape(len(systems), -1).T.ravel()
         found = {}
         for name in names:
             shared = pc.map_lookup(examples["metadata"], name, "first")
             if name in per_summary:
                 rows = [pc.map_lookup(examples["summary_metadata"], system, "first") for system in systems]
-                cells = [pc.if_else(own.is_null(), shared, pc.map_lookup(own, name, "first")) for own in rows]
+                cells = [pc.map_lookup(own, name, "first") for own in rows]
+                none_has = pc.coalesce(*cells).is_null()
+                cells = [pc.if_else(none_has, shared, own) for own in cells]
                 found[name] = pa.concat_arrays([own.combine_chunks() for own in cells]).take(places)
             else:
                 found[name] = shared.take(places % len(examples))
@@ -125,11 +125,11 @@ class StoreReader:
         place, systems = row - self.manifest.shards[shard], len(self.manifest.systems)
         example: dict[str, Any] = self.read("examples", shard, range(place, place + 1)).to_pylist()[0]
         summaries = self.read("alignments", shard, range(place * systems, (place + 1) * systems)).to_pylist()
-        by_system = dict(example.pop("summary_metadata") or ())
-        per_summary = {own.name for own in self.manifest.metadata if own.per_summary}
-        for own in summaries:
-            cells = by_system.get(own["system"], example["metadata"])
-            own["metadata"] = {name: cell for name, cell in cells if name in per_summary}
+        del example["summary_metadata"]
+        per_summary = [own.name for own in self.manifest.metadata if own.per_summary]
+        cells = self.own_cells(shard, per_summary, range(place, place + 1)) if per_summary else {}
+        for i, own in enumerate(summaries):
+            own["metadata"] = {name: column[i].as_py() for name, column in cells.items()}
         shared = {name: cell for name, cell in example["metadata"] if name not in per_summary}
         return example | {"metadata": shared, "summaries": summaries}
 
