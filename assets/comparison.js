@@ -13,7 +13,9 @@ let shown = { node: el("div") };
 
 export function startComparison() {
   toolbar = makeToolbar();
-  byId("comparison").append(el("div", { class: "top" }, heading, sendButton, stepper), toolbar.node, shown.node);
+  byId("comparison-top").append(heading, sendButton, stepper);
+  byId("comparison-tools").append(...toolbar.nodes);
+  byId("comparison").append(shown.node);
   openExample.onChange(render);
   trial.onChange = render;
   watch(SETTING_FIELDS, render);

@@ -15,7 +15,7 @@ export const openExample = {
   },
 };
 
-watch(["open", "x", "y", "lines"], async () => {
+async function load() {
   const { open, x, y, lines } = current();
   const request = JSON.stringify([open?.[0], x, y, lines]);
   if (request !== wanted) {
@@ -26,4 +26,11 @@ watch(["open", "x", "y", "lines"], async () => {
     if (!data) wanted = null;
   }
   openExample.changed();
-});
+}
+
+export function reloadExample() {
+  wanted = null;
+  return load();
+}
+
+watch(["open", "x", "y", "lines"], load);

@@ -1,24 +1,27 @@
-// What Dash calls: see _LISTENERS in dashboard/app.py.
+// What Dash calls: see dashboard/app.py.
+import { startBindings } from "./bindings.js";
 import { startBrushes } from "./brush.js";
 import { startComparison } from "./comparison.js";
 import { startCurating } from "./curate.js";
+import { startDownloads } from "./downloads.js";
+import { startFrame } from "./frame.js";
 import { startLabelling } from "./labelling.js";
 import { startMap } from "./map.js";
-import { change, current, facts, put, report, setProps, startState, watch } from "./state.js";
-import { refreshPlace, startStepper } from "./stepper.js";
-import { startTheme } from "./theme.js";
+import { change, current, facts, report, startState } from "./state.js";
+import { startStepper } from "./stepper.js";
 import { startTooltips } from "./tooltip.js";
 import { startTrial } from "./trial.js";
 
-export { clicked, drawn, hovered, pickedCell, selected, zoomed } from "./map.js";
+export { bound } from "./bindings.js";
+export { clicked, drawn, hovered, selected, zoomed } from "./map.js";
 export { backdropDrawn } from "./trial.js";
-
-let typed = "";
 
 export function start(given) {
   Object.assign(facts, given);
-  startTheme();
+  startFrame();
+  startBindings();
   startTooltips();
+  startDownloads();
   startBrushes();
   startMap();
   startComparison();
@@ -26,18 +29,17 @@ export function start(given) {
   startLabelling();
   startCurating();
   startTrial();
-  watch(["search"], ({ search = "" }) => search !== typed && setProps("search", { value: search }));
   startState();
 }
 
-export function searched(text) {
-  typed = text ?? "";
-  if (typed !== (current().search ?? "")) change([put(["search"], typed || null)]);
+export const changed = ({ changes, replace }) => change(changes, { replace });
+
+export function picked(trigger) {
+  const changes = trigger?.value?.points?.[0]?.customdata;
+  if (typeof changes === "string") change(JSON.parse(changes));
 }
 
 export function failed({ message, state }) {
-  const stillHolds = Object.entries(state).every(([name, value]) => name === "drawing" || JSON.stringify(current()[name]) === JSON.stringify(value));
-  if (stillHolds) report(message);
+  const holds = ([name, value]) => name === "drawing" || JSON.stringify(current()[name]) === JSON.stringify(value);
+  if (Object.entries(state).every(holds)) report(message);
 }
-
-export const scored = refreshPlace;

@@ -1,16 +1,17 @@
 // Gestures on the scatter, and what is laid over it: the open example's marks and the handles of the quadrant lines.
-import { binRange } from "./brush.js";
 import { byId, clamp, drag, el } from "./dom.js";
 import { openExample } from "./example.js";
+import { revealComparison } from "./frame.js";
 import { marksOn, overlay, share, span } from "./marks.js";
 import { quadrantBadge, scoreList } from "./scores.js";
-import { ask, change, current, facts, put } from "./state.js";
+import { ask, change, current, put } from "./state.js";
 import { hideTip, showTip } from "./tooltip.js";
 
 const MAX_CORNERS = 120; // of a lasso, which has to fit in the URL
 
 let plot = null; // layout.meta of the figure on screen
 let hoveredKey = null;
+let preview = null;
 const pointer = { x: 0, y: 0 };
 const marks = el("div");
 const handles = [handle("x"), handle("y")];
@@ -67,10 +68,16 @@ function placeHandle(node, value) {
   node.style[axis === "x" ? "left" : "bottom"] = `${at * 100}%`;
 }
 
+// A click comes after a hover, which has already asked.
+function previewOf(key) {
+  if (preview?.key !== key || preview.view !== current()) preview = { key, view: current(), row: ask(`preview/${key}`) };
+  return preview.row;
+}
+
 export async function hovered(event) {
   const key = (hoveredKey = event?.points[0]?.customdata ?? null);
   if (key === null) return hideTip();
-  const row = await ask(`preview/${key}`);
+  const row = await previewOf(key);
   if (!row || key !== hoveredKey) return;
   showTip(
     { left: pointer.x + 20, top: pointer.y - 6, bottom: pointer.y + 6 },
@@ -79,10 +86,12 @@ export async function hovered(event) {
   );
 }
 
-export function clicked(event) {
+export async function clicked(event) {
   const key = event?.points[0]?.customdata;
-  const count = facts.systems.length;
-  if (key != null) change([put(["open"], [Math.floor(key / count), facts.systems[key % count]])]);
+  const row = key != null && (await previewOf(key));
+  if (!row) return;
+  change([put(["open"], [row.row, row.system])]);
+  revealComparison();
 }
 
 // The shape is sent, not the points in it: only a sample of them is drawn. A redraw reports an empty selection.
@@ -105,14 +114,4 @@ export function selected(event) {
 export function zoomed(event) {
   const ends = ["xaxis.range[0]", "xaxis.range[1]", "yaxis.range[0]", "yaxis.range[1]"].map((name) => event?.[name]);
   if (ends.some((end) => end != null)) change([put(["zoom"], ends.map((end, i) => short(end ?? plot.frame[i])))]);
-}
-
-export function pickedCell(event, figure) {
-  if (!event) return;
-  const cell = (column, value) => {
-    const edges = figure.layout.meta[column];
-    const bin = edges.findLastIndex((edge) => edge <= value);
-    return put(["ranges", column], binRange(edges, bin, bin + 1));
-  };
-  change([cell("coverage", event.points[0].x), cell("density", event.points[0].y)]);
 }

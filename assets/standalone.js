@@ -4,11 +4,10 @@ import { LAYERS } from "./layers.js";
 import { makePanes, replacePanes } from "./panes.js";
 import { settings } from "./settings.js";
 import { facts } from "./state.js";
-import { systemTheme } from "./theme.js";
+import "./theme.js";
 import { startTooltips } from "./tooltip.js";
 
 Object.assign(facts, JSON.parse(document.querySelector("main").dataset.facts));
-document.documentElement.dataset.theme = systemTheme();
 startTooltips();
 
 for (const node of document.querySelectorAll("[data-figure]")) window.Plotly.newPlot(node, JSON.parse(node.dataset.figure));

@@ -1,10 +1,12 @@
 // The view: one flat object, kept in the URL. Controls change it; the server's views and the scripts watch it.
-import { byId, el } from "./dom.js";
-
 export const facts = {};
 
 let state = {};
+let isReporting = false;
 const watchers = [];
+
+// `isLost` is set by any request that gets no answer.
+export const connection = { isLost: false };
 
 export const current = () => state;
 export const put = (path, value = null) => ["put", path, value];
@@ -21,8 +23,10 @@ export function watch(fields, callback) {
 
 export function change(changes, { replace = false } = {}) {
   const next = changes.reduce((view, [action, path, value]) => applied(view, action, path, value), state);
-  const ordering = facts.views["table-state"].fields.filter((name) => !["page", "tab", "section"].includes(name));
-  if (differ(state, next, ordering)) delete next.page;
+  if (differ(state, next, facts.tableOrder)) delete next.page;
+  // A filter on a pair of systems does not outlive the pair.
+  const isPairGone = next.systems && next.transition?.systems?.some((name) => !next.systems.includes(name));
+  if ((next.section === "systems" && isPairGone) || differ(state, next, ["first", "second"])) delete next.transition;
   if (differ(state, next, ["x", "y"])) delete next.zoom;
   if (address(next) === address(state)) return;
   history[replace ? "replaceState" : "pushState"](null, "", address(next));
@@ -55,6 +59,7 @@ function address(view) {
 function adopt(next) {
   state = next;
   clearReport();
+  setProps("view", { data: state });
   for (const watcher of watchers) {
     if (watcher.seen && !differ(watcher.seen, state, watcher.fields)) continue;
     watcher.seen = state;
@@ -62,20 +67,26 @@ function adopt(next) {
   }
 }
 
-export const clearReport = () => byId("problem").replaceChildren();
+export function clearReport() {
+  if (isReporting) setProps("problem", { is_open: false });
+  isReporting = false;
+}
 
 export function report(message) {
-  byId("problem").replaceChildren(el("span", {}, message), el("a", { href: location.pathname }, "Start afresh"));
+  setProps("problem-text", { children: message });
+  setProps("problem", { is_open: true });
+  isReporting = true;
 }
 
 // Sends the view, and more, to one of the routes in dashboard/routes.py.
 export async function post(route, more = {}, { keepalive = false } = {}) {
   try {
     const options = { method: "POST", keepalive, headers: { "Content-Type": "application/json" }, body: JSON.stringify({ ...state, ...more }) };
-    const response = await fetch(`/api/${route}`, options);
+    const response = await fetch(`api/${route}`, options);
     if (response.headers.has("X-File")) return { ...JSON.parse(response.headers.get("X-File")), content: await response.blob() };
     return response.ok ? await response.json() : { error: "The server could not do that. Its terminal may say why." };
   } catch {
+    connection.isLost = true;
     return { error: "The server does not answer. Is summlens still running?" };
   }
 }
@@ -87,7 +98,7 @@ export async function ask(route, more) {
   return answer.error ? null : answer;
 }
 
-export const section = () => (["systems", "curate", "try"].includes(state.section) ? state.section : "explore");
+export const section = () => (Object.hasOwn(facts.pages ?? {}, state.section) ? state.section : Object.keys(facts.pages ?? {})[0]);
 
 export const isQueue = () => state.queue === true && section() === "curate";
 
@@ -101,7 +112,6 @@ export function redraw(name) {
 
 export function startState() {
   for (const [name, { fields }] of Object.entries(facts.views)) watch(fields, () => redraw(name));
-  watch(["section"], () => (document.body.dataset.section = section()));
   const fromAddress = () => adopt(Object.fromEntries([...new URLSearchParams(location.search)].map(([name, text]) => [name, parsed(text)])));
   addEventListener("popstate", fromAddress);
   addEventListener("click", ({ target }) => {

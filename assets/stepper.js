@@ -1,5 +1,6 @@
 // Stepping through the selection, and saying where in it the open summary stands.
 import { el } from "./dom.js";
+import { openExample } from "./example.js";
 import { ask, change, current, facts, post, put, section, watch } from "./state.js";
 
 const place = el("span", { id: "place" });
@@ -14,7 +15,7 @@ const reader = Math.random().toString(36); // this page, to the random queue
 // `check` is awaited before each move, and may call it off.
 export const beforeLeaving = (check) => (mayLeave = check);
 
-const arrow = (label, text, by) => el("button", { class: "icon", "aria-label": label, "data-tip": `${label} (arrow keys)`, onclick: () => step(by) }, text);
+const arrow = (label, text, by) => el("button", { class: "btn icon", "aria-label": label, "data-tip": `${label} (arrow keys)`, onclick: () => step(by) }, text);
 export const stepper = el("div", { class: "stepper" }, pile, arrow("Previous summary", "‹", -1), place, arrow("Next summary", "›", 1));
 
 // Steps wait for each other, so that quick presses all count. `deal` asks the random queue for an example that nobody has.
@@ -26,9 +27,9 @@ export function step(by, deal) {
     follow = false;
     const answer = await ask(`step/${by}`, asked);
     if (!answer || before.open !== current().open) return;
-    if (answer.open && String(answer.open) !== String(before.open)) change([put(["open"], answer.open), put(["page"], answer.page || null)], { replace: true });
+    if (answer.open && String(answer.open) !== String(before.open)) change([put(["open"], answer.open), put(["page"], answer.page || null)], { replace: !by });
     show(answer);
-    if (by) document.querySelector(`#table ${rowSelector()}`)?.scrollIntoView({ block: "nearest" });
+    if (by) document.querySelector(`#table ${rowSelector(answer.key)}`)?.scrollIntoView({ block: "nearest" });
   }));
 }
 
@@ -46,27 +47,28 @@ function show({ total, place: at, pile: found }) {
   const all = total.toLocaleString("en");
   const outside = section() === "explore" ? `not among the ${all} selected` : `${all} to step through`;
   place.textContent = at === null ? (total ? outside : "none selected") : `${(at + 1).toLocaleString("en")} of ${all}`;
-  const list = found && el("button", { class: "link", "data-do": [put(["ranges"], found.ranges), put(["tab"])] }, `List all ${found.count.toLocaleString("en")} at this point`);
+  const list = found && el("button", { class: "btn btn-link", "data-do": [put(["ranges"], found.ranges), put(["tab"])] }, `List all ${found.count.toLocaleString("en")} at this point`);
   pile.replaceChildren(list ?? "");
 }
 
-function rowSelector() {
-  const [row, system] = Array.isArray(current().open) ? current().open : [];
-  return `tr[data-key="${Number(row) * facts.systems.length + facts.systems.indexOf(system)}"]`;
-}
+const rowSelector = (key) => `tr[data-key="${Number(key)}"]`;
+
+const hasStepper = () => stepper.checkVisibility();
 
 export function startStepper() {
   document.head.append(openRow);
-  watch(["open"], () => (openRow.textContent = `${rowSelector()} { background: var(--chosen); }`));
+  openExample.onChange(() => {
+    openRow.textContent = `${rowSelector(openExample.summary?.key)} { background: var(--chosen); }`;
+  });
   let isFirst = true;
   watch(["systems", "section"], () => ([follow, isFirst] = [!isFirst, false]));
   addEventListener("pagehide", () => current().queue && post("leave", { reader }, { keepalive: true }));
-  watch(["open", "sort", "descending", "queue", "section", ...["paired-state", "cutting-state"].flatMap((name) => facts.views[name].fields)], refreshPlace);
+  watch(["open", "section", ...facts.anyOrder], refreshPlace);
   addEventListener("keydown", (event) => {
     const vertical = event.target.closest("#table") ? { ArrowUp: -1, ArrowDown: 1 } : {};
     const by = { ArrowLeft: -1, ArrowRight: 1, ...vertical }[event.key];
     const isTaken = event.defaultPrevented || event.altKey || event.metaKey || event.ctrlKey || event.shiftKey;
-    if (!by || isTaken || section() === "try" || event.target.matches("input, select, textarea")) return;
+    if (!by || isTaken || !hasStepper() || event.target.matches("input, select, textarea")) return;
     event.preventDefault();
     step(by);
   });

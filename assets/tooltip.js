@@ -23,7 +23,7 @@ export function startTooltips() {
   document.querySelector("main").append(tooltip);
   const enter = ({ target, type }) => {
     const found = target.closest?.("[data-tip]");
-    if (found && (type === "pointerover" || found.matches(":focus-visible"))) {
+    if (found && (type === "pointerover" || target.matches(":focus-visible"))) {
       showTip(found.getBoundingClientRect(), found.dataset.tip);
       owner = found;
     } else if (owner) hideTip();

@@ -4,14 +4,17 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
+from summlens.dashboard.parts import Binding
 from summlens.dashboard.view import SELECTION_FIELDS, View
-from summlens.dashboard.widgets import Change, button, counted, number, put, title, toggle
+from summlens.dashboard.widgets import Change, attributes, button, counted, number, put, title, toggle
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import EVERYTHING, FILTERS, Selection
 from summlens.pipeline.basics.quadrants import QUADRANTS
+from summlens.pipeline.store.manifest import Manifest
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = (
@@ -19,10 +22,40 @@ OUTPUTS = (
     "quadrant-chips.children",
     "active-filters.children",
     "selected-count.children",
-    "search-scope.children",
 )
+BINDINGS = (Binding("search.value", ("search",), ""), Binding("search-scope.value", ("search_in",), "summary"))
 
 CLEAR_ALL = [put(field) for field in FILTERS]
+
+
+def search() -> Component:
+    scopes = [{"value": "summary", "label": "in summaries"}, {"value": "source", "label": "in sources"}]
+    boxes = [
+        dbc.Input(id="search", type="search", placeholder="Search", debounce=250, autocomplete="off"),
+        dbc.Select(scopes, id="search-scope"),
+    ]
+    labels = [
+        dbc.Label(text, html_for=name, class_name="visually-hidden")
+        for name, text in (("search", "Search"), ("search-scope", "Where to search"))
+    ]
+    return html.Div([*labels, dbc.InputGroup(boxes)], className="search")
+
+
+def bar(manifest: Manifest) -> Component:
+    notes = manifest.notes
+    if manifest.preset == "lexical":
+        notes = [*notes, "Scored without models. The default preset adds support and quadrants."]
+    groups = [
+        html.Div(id=name, className="chips", role="group", **attributes(aria_label=label))
+        for name, label in (
+            ("system-picker", "Systems"),
+            ("quadrant-chips", "Quadrants"),
+            ("active-filters", "In force"),
+        )
+    ]
+    said = [html.Summary("1 note" if len(notes) == 1 else f"{len(notes)} notes"), *(html.P(note) for note in notes)]
+    folding = [html.Details(said, open=True, id="notes", className="note")] if notes else []
+    return html.Section([*groups, *folding], id="filters", **attributes(aria_label="Filters"))
 
 
 def render(view: View, queries: Queries) -> tuple[list[Any], ...]:
@@ -33,17 +66,13 @@ def render(view: View, queries: Queries) -> tuple[list[Any], ...]:
         change = put("systems", value=[system]) if is_single else toggle("systems", value=system)
         systems.append(button(html.Bdi(system), change, pressed=system in selection.systems))
     active = [
-        button([html.Bdi(text), html.Span("×")], change, kind="chip active", label=f"Remove: {text}")
+        button([html.Bdi(text), html.Span("×")], change, kind="btn chip active", label=f"Remove: {text}")
         for text, change in _in_force(selection)
     ]
     if (selection.without("systems") if is_single else selection).filters_anything:
         active.append(button("Clear all", *(c for c in CLEAR_ALL if not is_single or c != put("systems")), kind="link"))
-    scopes = [
-        html.Option(name, value=scope, selected=scope == selection.search_in)
-        for scope, name in (("summary", "summaries"), ("source", "sources"))
-    ]
     count = [html.B(f"{queries.count(selection):,}"), f" of {queries.count(EVERYTHING):,} summaries"]
-    return systems, _quadrant_chips(selection, queries) if manifest.has_quadrants else [], active, count, scopes
+    return systems, _quadrant_chips(selection, queries) if manifest.has_quadrants else [], active, count
 
 
 def _quadrant_chips(selection: Selection, queries: Queries) -> list[Component]:

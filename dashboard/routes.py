@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from flask import Blueprint, Response, request
 
-from summlens.dashboard.curate import cutting
 from summlens.dashboard.curate.downloads import download
 from summlens.dashboard.curate.labelling import deal, label_routes, labels_json
 from summlens.dashboard.explore import table
-from summlens.dashboard.systems import paired
+from summlens.dashboard.page import status_of
+from summlens.dashboard.parts import Page
 from summlens.dashboard.trial.routes import trial_routes
 from summlens.dashboard.view import Json, View, parse_view
 from summlens.pipeline.analysis.queries import Queries
@@ -19,17 +19,12 @@ from summlens.pipeline.formats.writing.writers import WRITERS
 from summlens.pipeline.metrics.catalogue import METRICS
 
 _PREVIEW = 400
-_ORDERS = {
-    "explore": table.order,
-    "systems": paired.order,
-    "curate": cutting.order,
-}  # the keys that each page steps through
 
 
 def example_json(queries: Queries, selection: Selection, row: int, system: str) -> Json:
     index = queries.index
-    index.store.manifest.place_of(system)
-    found, said = index.store.example(row), labels_json(queries, row)
+    queries.store.manifest.place_of(system)
+    found, said = queries.store.example(row), labels_json(queries, row)
     keys = [index.key(row, own["system"]) for own in found["summaries"]]
     scores = queries.rows(selection, keys, list(dict.fromkeys([*METRICS, selection.x, selection.y])))
     found["summaries"] = [
@@ -44,19 +39,19 @@ def _opening(view: View, row: int) -> View:
     return replace(view, look=view.look.model_copy(update={"open": (row, view.selection.systems[0])}))
 
 
-def routes(queries: Queries, models: dict[str, str]) -> Blueprint:
+def routes(queries: Queries, models: dict[str, str], pages: list[Page]) -> Blueprint:
     """Each takes the view as its JSON body."""
-    api = Blueprint("api", __name__, url_prefix="/api")
+    api = Blueprint("api", __name__)
     api.register_blueprint(trial_routes(queries, models))
     api.register_blueprint(label_routes(queries))
-    index = queries.index
+    index, orders = queries.index, {page.name: page.order for page in pages if page.order}
 
     def body() -> Json:
         state = request.get_json()
         return state if isinstance(state, dict) else {}
 
     def view() -> View:
-        return parse_view(body(), index.store.manifest)
+        return parse_view(body(), queries.store.manifest)
 
     def opened() -> tuple[int, str]:
         if (own := view().look.open) is None:
@@ -72,11 +67,16 @@ def routes(queries: Queries, models: dict[str, str]) -> Blueprint:
     def refuse(error: SummLensError) -> Json:
         return {"error": str(error)}
 
+    @api.post("/status")
+    def status() -> Json:
+        """A page draws everything again when this changes."""
+        return status_of(queries)
+
     @api.post("/preview/<int(max=2147483647):key>")
     def preview(key: int) -> Json:
         row = summary_at(view().selection, key)
         summary = row["summary"] or ""
-        return row | {"summary": summary[:_PREVIEW] + "…" * (len(summary) > _PREVIEW)}
+        return row | {"summary": f"{summary[:_PREVIEW]}…" if len(summary) > _PREVIEW else summary}
 
     @api.post("/example")
     def example() -> Json:
@@ -84,7 +84,7 @@ def routes(queries: Queries, models: dict[str, str]) -> Blueprint:
 
     @api.post(f"/export/<any(kept, dropped, recipe, labels):part>/<any({', '.join(WRITERS)}):ending>")
     def export(part: str, ending: str) -> Response:
-        return download(parse_view(body() | {"section": "curate"}, index.store.manifest), queries, part, ending)
+        return download(parse_view(body() | {"section": "curate"}, queries.store.manifest), queries, part, ending)
 
     @api.post("/step/<int(signed=True):by>")
     def step(by: int) -> Json:
@@ -95,7 +95,7 @@ def routes(queries: Queries, models: dict[str, str]) -> Blueprint:
             current = _opening(current, opened[0])
         if (dealt := deal(current, queries, body())) is not None:
             current, opened, by = _opening(current, dealt), None, 0
-        keys = _ORDERS.get(current.look.section, table.order)(current, queries)
+        keys = orders.get(current.look.section, table.order)(current, queries)
         place = None
         if current.look.open and len(places := np.flatnonzero(keys == index.key(*current.look.open))):
             place = min(max(int(places[0]) + by, 0), len(keys) - 1)
@@ -106,7 +106,8 @@ def routes(queries: Queries, models: dict[str, str]) -> Blueprint:
         if place is None:
             return {"total": len(keys), "place": None, "open": own}
         key = int(keys[place])
-        found = {"open": own if own and not by else index.row_and_system(key), "place": place, "total": len(keys)}
+        own = own if own and not by else index.row_and_system(key)
+        found: Json = {"open": own, "key": key, "place": place, "total": len(keys)}
         if current.look.section == "explore":
             found |= {"page": place // table.PAGE_SIZE, "pile": _pile(current, key)}
         return found

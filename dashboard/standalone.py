@@ -17,8 +17,7 @@ from summlens.dashboard.figures import Figure
 from summlens.dashboard.page import about, facts, preset_facts
 from summlens.dashboard.palette import css_variables
 from summlens.dashboard.routes import example_json
-from summlens.dashboard.sections import COPYING_HINT
-from summlens.dashboard.systems.everyone import copying_figure, systems_table
+from summlens.dashboard.systems.everyone import COPYING_HINT, copying_figure, systems_table
 from summlens.dashboard.systems.paired import comparison
 from summlens.dashboard.view import parse_view
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes

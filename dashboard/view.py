@@ -1,7 +1,7 @@
 """Everything that the URL says, checked."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
 
 from pydantic import Field, ValidationError
 
@@ -12,6 +12,7 @@ from summlens.pipeline.curate.recipe import default_system
 from summlens.pipeline.store.manifest import Manifest
 
 Json = dict[str, Any]
+Fields = TypeVar("Fields", bound=Strict)
 
 SELECTION_FIELDS = tuple(Selection.model_fields)
 CUT_FIELDS = (*SELECTION_FIELDS, "filtered", "drop_flags", "share", "balanced")
@@ -20,13 +21,13 @@ CUT_FIELDS = (*SELECTION_FIELDS, "filtered", "drop_flags", "share", "balanced")
 class Look(Strict):
     """How the selection is shown."""
 
-    section: Literal["explore", "systems", "curate", "try"] = "explore"
+    section: str = "explore"
     open: tuple[int, str] | None = None  # a row and a system
 
     colour: str = "quadrant"
     tool: Literal["lasso", "select", "zoom"] = "lasso"
     zoom: tuple[float, float, float, float] | None = None  # left, right, bottom, top
-    tab: Literal["examples", "abstractiveness", "facets"] = "examples"
+    tab: Literal["examples", "facets"] = "examples"
     sort: str | None = None
     descending: bool = False
     page: int = Field(default=0, ge=0)
@@ -47,21 +48,29 @@ class Look(Strict):
 class View:
     selection: Selection
     look: Look
+    state: Json = field(default_factory=dict)
+
+    def read(self, model: type[Fields]) -> Fields:
+        """For a page that has fields of its own in the URL."""
+        return _read(model, self.state)
+
+
+def _read(model: type[Fields], state: Json) -> Fields:
+    try:
+        return model(**{name: value for name, value in state.items() if name in model.model_fields})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise SummLensError(f"The address has a bad value for {fault['loc'][0]}: {fault['msg']}.") from None
 
 
 def parse_view(state: dict[str, Any], manifest: Manifest) -> View:
     if not manifest.has_quadrants:
         state = {"x": "coverage", "y": "density", "colour": "system"} | state
-    try:
-        selection = Selection(**{name: value for name, value in state.items() if name in SELECTION_FIELDS})
-        look = Look(**{name: value for name, value in state.items() if name in Look.model_fields})
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise SummLensError(f"The address has a bad value for {fault['loc'][0]}: {fault['msg']}.") from None
+    selection, look = _read(Selection, state), _read(Look, state)
     if look.zoom and not (look.zoom[0] < look.zoom[1] and look.zoom[2] < look.zoom[3]):
         raise SummLensError("The address has a bad value for zoom: it encloses nothing.")
     for system in (*selection.systems, *filter(None, [look.first, look.second])):
         manifest.place_of(system)
     if look.section == "curate":
         selection = selection.model_copy(update={"systems": selection.systems[:1] or (default_system(manifest),)})
-    return View(selection, look)
+    return View(selection, look, state)

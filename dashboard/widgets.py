@@ -1,12 +1,16 @@
 """Controls. Each carries the change that it makes to the view, which `state.js` applies."""
 
 import json
+import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dash import html
+import dash_bootstrap_components as dbc
+from dash import dcc, html, set_props
 from dash.development.base_component import Component
 
+from summlens.dashboard import figures
+from summlens.dashboard.figures import Figure
 from summlens.pipeline.analysis.index import OWN
 from summlens.pipeline.analysis.systems import Estimate
 from summlens.pipeline.metrics.catalogue import METRICS
@@ -22,6 +26,7 @@ GRAPH_CONFIG: Any = {
     "doubleClick": False,
 }
 _PREVIEW = 160
+_BUTTONS = {"chip": "btn chip", "icon": "btn icon", "link": "btn btn-link", "": "btn"}  # Bootstrap's classes, by kind
 
 
 def put(*path: str, value: object = None) -> Change:
@@ -31,6 +36,11 @@ def put(*path: str, value: object = None) -> Change:
 
 def toggle(*path: str, value: object) -> Change:
     return "toggle", list(path), value
+
+
+def send(*changes: Change, replace: bool = False) -> None:
+    """Changes the view from within any Dash callback. With `replace`, it is no step for Back."""
+    set_props("changes", {"data": {"changes": changes, "replace": replace, "once": uuid.uuid4().hex}})
 
 
 def attributes(**named: object) -> dict[str, Any]:
@@ -49,7 +59,7 @@ def button(
     disabled: bool = False,
 ) -> Component:
     extra = attributes(data_do=changes, data_tip=tip, aria_pressed=pressed, aria_label=label)
-    return html.Button(children, className=kind, disabled=disabled, **extra)
+    return html.Button(children, className=_BUTTONS.get(kind, kind), disabled=disabled, **extra)
 
 
 def menu(name: str, field: str, groups: Mapping[str, Sequence[str]], chosen: str) -> Component:
@@ -58,8 +68,43 @@ def menu(name: str, field: str, groups: Mapping[str, Sequence[str]], chosen: str
         for group, columns in groups.items()
         if columns
     ]
-    select = html.Select(options, id=f"{field}-menu", **attributes(data_field=field, data_tip=meaning(chosen)))
+    extra = attributes(data_field=field, data_tip=meaning(chosen))
+    select = html.Select(options, id=f"{field}-menu", className="form-select", **extra)
     return html.Label([name, select], className="menu")
+
+
+def radios(name: str, options: Mapping[str, str]) -> Component:
+    """Buttons side by side, of which one is pressed."""
+    return dbc.RadioItems(
+        [{"value": value, "label": label} for value, label in options.items()],
+        id=name,
+        class_name="btn-group segments",
+        input_class_name="btn-check",
+        label_class_name="btn",
+    )
+
+
+def chart(
+    name: str, figure: Figure | None = None, *, over: Sequence[Component] = (), clickable: bool = False
+) -> Component:
+    """A Plotly chart with its downloads. If it is `clickable`, a point's `customdata` is the JSON of some changes."""
+    hidden = {"visible": False}
+    shown: Any = figure or {"data": [], "layout": figures.layout(hidden, hidden)}
+    own = {"clickable": name} if clickable else name
+    graph = dcc.Graph(own, figure=shown, config=GRAPH_CONFIG, responsive=True, clear_on_unhover=True)
+    return html.Div([graph, *over, downloads(name)], className="chart")
+
+
+def downloads(name: str, figure: Figure | None = None) -> Component:
+    """Of the Plotly chart beside it, or of `figure` for a chart that is drawn otherwise."""
+    buttons = [
+        html.Button(
+            kind.upper(), className="btn", **attributes(data_save=kind, aria_label=f"Download as {kind.upper()}")
+        )
+        for kind in ("svg", "png")
+    ]
+    label = attributes(aria_label=f"Chart: {name}", data_name=name, data_paper=figure)
+    return html.Div(buttons, className="btn-group downloads", role="group", **label)
 
 
 def counted(text: str, count: int) -> list[Any]:

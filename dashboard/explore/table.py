@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
@@ -10,7 +11,8 @@ from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import attributes, button, meaning, note, opening_row, put, title
 from summlens.pipeline.analysis.queries import Queries
 
-FIELDS = (*SELECTION_FIELDS, "tab", "sort", "descending", "page")
+SORT_FIELDS = ("sort", "descending")
+FIELDS = (*SELECTION_FIELDS, *SORT_FIELDS, "tab", "page")
 OUTPUTS = ("table.children", "pager.children")
 
 PAGE_SIZE = 20
@@ -42,9 +44,8 @@ def render(view: View, queries: Queries) -> tuple[Component | None, list[Any]]:
         button("‹", put("page", value=page - 1), kind="icon", label="Previous page", disabled=page == 0),
         button("›", put("page", value=page + 1), kind="icon", label="Next page", disabled=page == last),
     ]
-    return html.Table(
-        [html.Thead(html.Tr(head)), html.Tbody([opening_row(row, with_system=True) for row in rows])]
-    ), pager
+    body = html.Tbody([opening_row(row, with_system=True) for row in rows])
+    return dbc.Table([html.Thead(html.Tr(head)), body], borderless=True, hover=True), pager
 
 
 def _heading(view: View, column: str, kind: str = "") -> Component:
@@ -54,7 +55,7 @@ def _heading(view: View, column: str, kind: str = "") -> Component:
         put("sort", value=None if is_sorted and descending else column),
         put("descending", value=(is_sorted and not descending) or None),
     ]
-    label = title(column) + (" ↑", " ↓")[descending] * is_sorted
-    direction = attributes(aria_sort=("ascending", "descending")[descending] if is_sorted else None)
+    label = f"{title(column)} {'↓' if descending else '↑'}" if is_sorted else title(column)
+    direction = attributes(aria_sort=("descending" if descending else "ascending") if is_sorted else None)
     sorter = button(label, *changes, kind="sort", tip=meaning(column))
     return html.Th(sorter, scope="col", className=kind or column, **direction)

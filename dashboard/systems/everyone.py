@@ -6,7 +6,6 @@ from dash.development.base_component import Component
 from summlens.dashboard import figures
 from summlens.dashboard.figures import Figure
 from summlens.dashboard.palette import GROUP_STYLES
-from summlens.dashboard.sections import MIN_IN_BAND
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import attributes, interval, meaning
 from summlens.pipeline.analysis.queries import Queries
@@ -17,6 +16,11 @@ from summlens.pipeline.basics.quadrants import NAMES
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = ("systems-table.children", "support-by-copying.figure")
+
+MIN_IN_BAND = 5
+COPYING_HINT = (
+    f"Bands of copying with {MIN_IN_BAND} summaries or more. A system that only copies more follows the others' line."
+)
 
 
 def render(view: View, queries: Queries) -> tuple[Component, Figure]:
