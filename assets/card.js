@@ -20,7 +20,7 @@ export function cardNode(card, body, { isChosen, isFolded, against, onChoose, on
     el("button", { class: "name", id: `choose-${card.summary.key}`, "aria-pressed": isChosen, onclick: () => onChoose(system) }, el("bdi", {}, system)),
     quadrantBadge(quadrant),
     el("span", { class: "scores" }, scoreList(card.summary, keyScores(against))),
-    el("button", { class: "icon fold", id: `fold-${card.summary.key}`, "aria-expanded": !isFolded, "aria-label": `Show ${system}`, "data-do": [toggle(["folded"], system)] }));
+    el("button", { class: "btn icon fold", id: `fold-${card.summary.key}`, "aria-expanded": !isFolded, "aria-label": `Show ${system}`, "data-do": [toggle(["folded"], system)] }));
   const claims = card.links?.evidence.length ? card.summary.claims.map((claim, i, all) => claimButton(claim, all.length > 1 && i + 1, onClaim)) : [];
   const notes = flags.map((flag) => el("span", { class: "flag", "data-tip": facts.meanings[flag] }, flag));
   const { faithful = null, decision, note } = card.summary.label ?? {};

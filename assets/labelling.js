@@ -19,7 +19,7 @@ let waiting = 0; // keys that have yet to take effect
 let revision = null; // of the labels, when the cut was last drawn
 let draft = null; // a note that is not in the store yet. No key moves on without it.
 
-const keyed = (key, label, onclick) => el("button", { class: "chip", "aria-keyshortcuts": key, onclick }, el("kbd", { "aria-hidden": true }, key.toUpperCase()), label);
+const keyed = (key, label, onclick) => el("button", { class: "btn chip", "aria-keyshortcuts": key, onclick }, el("kbd", { "aria-hidden": true }, key.toUpperCase()), label);
 const buttons = Object.entries(KEYS).map(([key, [label]]) => keyed(key, label, () => mark(key)));
 const whose = el("bdi", { "data-tip": "The summary that these keys label" });
 const undoButton = keyed("z", "Undo", undo);

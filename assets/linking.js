@@ -73,7 +73,7 @@ export class Linking {
   }
 
   showClaim(card, claim, { pin = false } = {}) {
-    const evidence = card.links.evidence.filter((link) => link.start === claim.start).map(targetOf);
+    const evidence = claim.found ?? card.links.evidence.filter((link) => link.start === claim.start).map(targetOf);
     const lights = [[card.passage, claim, "evidence"], ...evidence.map((range) => [this.target, range, "evidence"])];
     this.light(lights);
     if (!pin) return;

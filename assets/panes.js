@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { annotate, linksOf, targetRanges } from "./layers.js";
 import { Linking } from "./linking.js";
 import { Minimap } from "./minimap.js";
-import { Passage, pieceOf } from "./passage.js";
+import { instructionNode, Passage, pieceOf } from "./passage.js";
 
 const lacking = (text) => el("p", { class: "lack" }, text);
 
@@ -27,13 +27,19 @@ export function makePanes(example, system, now, onChoose) {
   const annotated = listed.includes(chosen) ? chosen : listed[0];
   const { name, index, text, lack } = targetFor(example, annotated ?? chosen, against);
 
+  const isSource = against === "source";
+  const parts = isSource ? example.parts : null;
+  const judged = (summary) => (isSource ? (summary.verdict?.claims ?? []) : []);
+
   const cards = listed.map((summary) => {
     const isComparable = against === "source" || (against === "reference" && summary.reference === index);
     const links = isComparable ? linksOf(summary, now) : null;
-    const ranges = links ? [...(summary.words ?? []), ...(summary.claims ?? []), ...links.facts, ...links.credit] : [];
-    return { summary, links, passage: new Passage(summary.summary ?? "", ranges) };
+    const ranges = links ? [...(summary.words ?? []), ...(summary.claims ?? []), ...links.facts, ...links.credit, ...judged(summary)] : [];
+    return { summary, links, parts, passage: new Passage(summary.summary ?? "", ranges) };
   });
-  const target = new Passage(text ?? "", cards.flatMap(({ links }) => (links ? targetRanges(links) : [])));
+  const linked = cards.flatMap(({ links }) => (links ? targetRanges(links) : []));
+  const quoted = listed.flatMap(judged).flatMap((claim) => claim.found);
+  const target = new Passage(text ?? "", [...linked, ...quoted], parts);
   const chosenCard = cards.find(({ summary }) => summary === annotated);
   for (const card of cards) if (card.links) annotate(card, card === chosenCard ? target : null);
 
@@ -42,11 +48,11 @@ export function makePanes(example, system, now, onChoose) {
     const isDiffed = against === "diff" && card !== chosenCard && summary;
     const content = !summary?.trim() ? lacking("No summary.") : isDiffed ? wordDiff(text ?? "", summary) : card.passage.node;
     const onClaim = (claim, how) => linking.showClaim(card, claim, how);
-    return cardNode(card, content, { isChosen: card.summary === chosen, isFolded: now.folded.includes(system), against, onChoose, onClaim });
+    return cardNode(card, content, { isChosen: card === chosenCard, isFolded: now.folded.includes(system), against, onChoose, onClaim });
   });
   const scroller = (label, ...content) => el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label }, ...content);
   const scrollers = [
-    scroller(name, el("h3", {}, el("bdi", {}, name)), text?.trim() ? target.node : lacking(lack)),
+    scroller(name, el("h3", {}, el("bdi", {}, name)), isSource ? instructionNode(example.instruction) : [], text?.trim() ? target.node : lacking(lack)),
     scroller("Summaries", cardNodes.length ? cardNodes : lacking("There is no output to compare with the reference.")),
   ];
   const minimap = against === "source" && text?.trim() ? new Minimap(scrollers[0], target) : null;
@@ -54,7 +60,7 @@ export function makePanes(example, system, now, onChoose) {
     el("div", { class: "target" }, scrollers[0], minimap?.node),
     el("div", { class: "summaries" }, scrollers[1]));
   const linking = new Linking(node, target, cards, chosenCard, () => minimap?.draw());
-  const panes = { node, row: example.row, system: chosen.system, against, scrollers, minimap, linking, cards };
+  const panes = { node, row: example.row, system: (annotated ?? chosen).system, against, scrollers, minimap, linking, cards };
 
   // A click in a summary chooses it, then goes to the match of the word that was clicked.
   function follow({ target: clicked }) {

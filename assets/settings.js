@@ -1,7 +1,7 @@
 // The comparison's toolbar. Its settings are fields of the view, and take effect in the browser alone.
 import { byId, el } from "./dom.js";
 import { LAYERS } from "./layers.js";
-import { current, facts, isQueue, put, toggle } from "./state.js";
+import { current, facts, isQueue, put, section, toggle } from "./state.js";
 
 export const SETTING_FIELDS = ["queue", "section", "against", "off", "vectors", "threshold", "top", "grey", "stacked", "folded"];
 
@@ -18,7 +18,7 @@ export function settings() {
   const list = (value) => (Array.isArray(value) ? value : []);
   return {
     ...Object.fromEntries(Object.entries(facts.settings).map(given)),
-    against: Object.hasOwn(MODES, view.against) && !isQueue() ? view.against : "source",
+    against: Object.hasOwn(MODES, view.against) && !isQueue() && section() !== "try" ? view.against : "source",
     off: list(view.off),
     folded: isQueue() ? [] : list(view.folded),
   };

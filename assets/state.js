@@ -29,7 +29,10 @@ export function change(changes, { replace = false } = {}) {
   if ((next.section === "systems" && isPairGone) || differ(state, next, ["first", "second"])) delete next.transition;
   if (differ(state, next, ["x", "y"])) delete next.zoom;
   if (address(next) === address(state)) return;
-  history[replace ? "replaceState" : "pushState"](null, "", address(next));
+  // The queue on Systems is blind, and `open` names the system.
+  const { open: _, ...blind } = next;
+  const shown = next.queue === true && next.section === "systems" ? blind : next;
+  history[replace ? "replaceState" : "pushState"](null, "", address(shown));
   adopt(next);
 }
 
@@ -100,7 +103,7 @@ export async function ask(route, more) {
 
 export const section = () => (Object.hasOwn(facts.pages ?? {}, state.section) ? state.section : Object.keys(facts.pages ?? {})[0]);
 
-export const isQueue = () => state.queue === true && section() === "curate";
+export const isQueue = () => state.queue === true && ["curate", "systems"].includes(section());
 
 let drawings = 0;
 

@@ -145,7 +145,7 @@ export function backdropDrawn({ layout }) {
   mark();
 }
 
-export const sendButton = el("button", { class: "chip", id: "send", "data-tip": "Edit this summary on the Try a text page", onclick: send }, "Try a correction");
+export const sendButton = el("button", { class: "btn chip", id: "send", "data-tip": "Edit this summary on the Try a text page", onclick: send }, "Try a correction");
 
 function send() {
   if (!openExample.summary) return;

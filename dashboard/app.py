@@ -16,6 +16,7 @@ from summlens.dashboard.parts import Binding, Page
 from summlens.dashboard.privacy import keep_private
 from summlens.dashboard.routes import routes
 from summlens.dashboard.shell import new_app
+from summlens.dashboard.start import following
 from summlens.dashboard.view import SELECTION_FIELDS, parse_view
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.basics.errors import SummLensError
@@ -34,14 +35,16 @@ _LISTENERS: dict[str, list[Input | State]] = {
 }
 
 
-def create_app(queries: Queries, host: str, token: str | None, models: dict[str, str]) -> Dash:
+def create_app(
+    queries: Queries, host: str, token: str | None, models: dict[str, str], place: following.Place | None = None
+) -> Dash:
     """`models` are the summarisers that the Try a text page may use, by the names that it shows."""
     app, store = new_app(), queries.store
     own = pages(store, list(models))
     views = {filters: None} | {view: page.name for page in own for view in page.views}
     bindings = [*filters.BINDINGS, *comparison.bindings(store.manifest), *(b for page in own for b in page.bindings)]
     wiring = _wiring(own, views, bindings)
-    app.layout = lambda: frame(queries, pages(store, list(models)), wiring)  # a store may have grown since
+    app.layout = lambda: frame(queries, pages(store, list(models)), wiring, place)  # a store may have grown since
     app.server.register_blueprint(routes(queries, models, own), url_prefix=f"{app.config.routes_pathname_prefix}api")
     for view in views:
         _register(app, view, queries)
@@ -50,6 +53,7 @@ def create_app(queries: Queries, host: str, token: str | None, models: dict[str,
     for binding in bindings:
         _call_script(app, f"bound({json.dumps(binding.control)}, ...values)", Input(*binding.control.split(".")))
     _call_script(app, "picked(...triggered)", Input({"clickable": ALL}, "clickData"))
+    following.follow(app, queries, place)
     keep_private(app, host, token)
     return app
 

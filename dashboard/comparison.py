@@ -40,8 +40,8 @@ def comparison(manifest: Manifest) -> Component:
         id="options",
         label="Options",
         align_end=True,
-        color="plain",
-        toggle_class_name="chip",
+        color="link",
+        toggle_class_name="chip text-decoration-none px-2",
     )
     parts = [
         html.Div(id="comparison-top", className="top"),

@@ -115,6 +115,10 @@ def _in_force(s: Selection) -> Iterator[tuple[str, Change]]:
         yield f"{title(name)}: {', '.join(value or '(none)' for value in values)}", put("facets", name)
     for flag in s.flags:
         yield flag, toggle("flags", value=flag)
+    for verdict in s.verdicts:
+        yield f"judge: {verdict.replace('_', ' ')}", toggle("verdicts", value=verdict)
+    if s.topic:
+        yield f"topic: {', '.join(s.topic[:3])}", put("topic")
     if s.transition:
         sides = zip(s.transition.systems, s.transition.quadrants, strict=True)
         yield " → ".join(f"{system} {quadrant}" for system, quadrant in sides), put("transition")

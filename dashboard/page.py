@@ -10,6 +10,7 @@ from summlens.dashboard import filters
 from summlens.dashboard.comparison import comparison, default_settings
 from summlens.dashboard.parts import Page
 from summlens.dashboard.shell import navbar
+from summlens.dashboard.start import following
 from summlens.dashboard.widgets import attributes, button, meaning, put
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.basics.counting import counted
@@ -47,7 +48,7 @@ def about(manifest: Manifest) -> str:
     )
 
 
-def frame(queries: Queries, pages: list[Page], wiring: dict[str, Any]) -> Component:
+def frame(queries: Queries, pages: list[Page], wiring: dict[str, Any], place: following.Place | None) -> Component:
     manifest = queries.store.manifest
     columns = [
         dbc.Col(_section(page), lg=page.columns, id=f"{page.name}-column", class_name="d-none") for page in pages
@@ -55,11 +56,12 @@ def frame(queries: Queries, pages: list[Page], wiring: dict[str, Any]) -> Compon
     columns.append(dbc.Col(comparison(manifest), lg=True, id="comparison-column"))
     return dbc.Container(
         [
-            _header(manifest, pages),
+            _header(manifest, pages, place),
+            following.strip(),
             filters.bar(manifest),
             html.Main(dbc.Row(columns, class_name="g-2")),
             _problem(),
-            *(dcc.Store(name) for name in (*wiring["views"], "view", "changes", "failure")),
+            *(dcc.Store(name) for name in (*wiring["views"], "shards", "view", "changes", "failure")),
             dcc.Store("facts", data=facts(manifest) | wiring | {"shards": len(queries.index.shards)}),
         ],
         id="page",
@@ -72,12 +74,13 @@ def _section(page: Page) -> Component:
     return html.Section(list(page.layout), id=page.name, className="section", tabIndex=0, **label)
 
 
-def _header(manifest: Manifest, pages: list[Page]) -> Component:
+def _header(manifest: Manifest, pages: list[Page], place: following.Place | None) -> Component:
     made_with = f"{about(manifest)}. Models: {manifest.models_line or 'none'}. Signature: {manifest.signature_line}"
     links = [button(page.title, put("section", value=page.name), kind=f"nav-link to-{page.name}") for page in pages]
     return navbar(
         html.Bdi(manifest.name, className="dataset", tabIndex=0, **attributes(data_tip=made_with)),
         dbc.Nav(links, pills=True, class_name="me-auto"),
+        following.bar(place),
         filters.search(),
         html.Span(id="selected-count", role="status"),
     )

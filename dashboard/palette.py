@@ -1,5 +1,6 @@
 """Colours that stay apart for colour-blind readers and on both themes (after Okabe and Ito). Each has a shape too."""
 
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 
@@ -24,8 +25,31 @@ GROUP_STYLES = (
     Style("#a0704a", "triangle-down"),
     Style("#5c7c99", "x"),
     Style("#ef8fae", "star"),
+    Style("#1f7a6d", "circle"),
+    Style("#b03fb0", "square"),
+    Style("#f08a5d", "diamond"),
+    Style("#3557d4", "triangle-up"),
 )
 NEUTRAL = Style("#8b929c", "circle")
+
+
+def group_styles(names: Iterable[str], chosen: Collection[str] = ()) -> dict[str, Style]:
+    """A style for each name, in the store's order, so that a filter changes none. When the colours run out they come
+    round again with other shapes, and one of the `chosen` that would share another's takes a colour that is free."""
+    colours = [style.colour for style in GROUP_STYLES]
+    symbols = list(dict.fromkeys(style.symbol for style in GROUP_STYLES))
+    styles = {
+        name: Style(colours[i % len(colours)], symbols[(i + i // len(colours)) % len(symbols)])
+        for i, name in enumerate(names)
+    }
+    own = {name: style for name, style in styles.items() if name in chosen}
+    free = [colour for colour in colours if all(style.colour != colour for style in own.values())]
+    taken = set()
+    for name, style in own.items():
+        if style.colour in taken and free:
+            styles[name] = style._replace(colour=free.pop(0))
+        taken.add(style.colour)
+    return styles
 
 
 def translucent(colour: str, opacity: float) -> str:

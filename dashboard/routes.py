@@ -28,7 +28,10 @@ def example_json(queries: Queries, selection: Selection, row: int, system: str) 
     keys = [index.key(row, own["system"]) for own in found["summaries"]]
     scores = queries.rows(selection, keys, list(dict.fromkeys([*METRICS, selection.x, selection.y])))
     found["summaries"] = [
-        own | score | {"label": said["labels"][own["system"]], "fingerprint": str(score["fingerprint"])}
+        own
+        | score
+        | {"verdict": queries.verdicts.shown(row, own["system"])}
+        | {"label": said["labels"][own["system"]], "fingerprint": str(score["fingerprint"])}
         for own, score in zip(found["summaries"], scores, strict=True)
     ]
     del found["records"], found["record_numbers"]

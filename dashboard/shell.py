@@ -45,4 +45,4 @@ def new_app() -> Dash:
 def navbar(*parts: Component) -> Component:
     brand = html.H1([html.I(className="logo"), "SummLens"], className="navbar-brand")
     theme = html.Button("◐", id="theme", className="btn icon", **attributes(aria_label="Switch between light and dark"))
-    return html.Header(dbc.Navbar([brand, *parts, theme], color="transparent", expand=True))
+    return html.Header(dbc.Navbar([brand, *parts, theme], color="transparent", dark=False, expand=True))

@@ -10,7 +10,7 @@ from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import button, counted, title, toggle
 from summlens.pipeline.analysis.index import OWN
 from summlens.pipeline.analysis.queries import Queries
-from summlens.pipeline.analysis.selection import Selection
+from summlens.pipeline.analysis.selection import VERDICTS, Selection
 from summlens.pipeline.basics.flags import FLAGS
 
 FIELDS = (*SELECTION_FIELDS, "tab")
@@ -30,7 +30,15 @@ def render(view: View, queries: Queries) -> tuple[list[Component]]:
         button(counted(flag, count), toggle("flags", value=flag), pressed=flag in selection.flags, tip=FLAGS.get(flag))
         for flag, count in queries.most_frequent(selection.without("flags"), "flags", len(FLAGS)).items()
     ]
+    if queries.verdicts.any():
+        parts.append(_group("Judge", [_verdict(selection, queries, verdict) for verdict in VERDICTS]))
     return ([*parts, _group("Flags", flags or ["No summary here is flagged."])],)
+
+
+def _verdict(selection: Selection, queries: Queries, verdict: str) -> Component:
+    count = queries.count(selection.model_copy(update={"verdicts": (verdict,)}))
+    label = counted(verdict.replace("_", " "), count)
+    return button(label, toggle("verdicts", value=verdict), pressed=verdict in selection.verdicts)
 
 
 def _facet(selection: Selection, queries: Queries, name: str) -> Component:

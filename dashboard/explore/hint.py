@@ -20,8 +20,8 @@ def line() -> Component:
 def render(view: View, queries: Queries) -> tuple[str]:
     x, y = view.selection.x, view.selection.y
     if queries.store.manifest.has_quadrants and list(view.selection.quadrant_lines) == [x, y]:
-        return ("Each point is a summary: to the right it copies more, higher up it is better supported.",)
-    return (f"Each point is a summary: {title(x)} across, {title(y)} up.",)
+        return ("A point is a summary: right copies more, higher is better supported.",)
+    return (f"A point is a summary: {title(x)} across, {title(y)} up.",)
 
 
 def register(app: Dash, _queries: Queries) -> None:

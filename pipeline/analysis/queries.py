@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from summlens.pipeline.analysis.index import Index, arrays
 from summlens.pipeline.analysis.row_labels import RowLabels
+from summlens.pipeline.analysis.row_verdicts import RowVerdicts
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection, Sql
 from summlens.pipeline.basics.quadrants import NAMES
 from summlens.pipeline.metrics.catalogue import METRICS
@@ -46,6 +47,7 @@ class Queries:
     def __init__(self, index: Index) -> None:
         self.index, self.store = index, index.store
         self.labels = RowLabels(index)
+        self.verdicts = RowVerdicts(index, self.labels)
         self._ask_again = lru_cache(256)(self._ask)
         self._ask_again_large = lru_cache(12)(self._ask)
 
@@ -55,7 +57,7 @@ class Queries:
         return self.index.ask(query, sql)
 
     def answer(self, query: Callable[[Sql], str], *, large: bool = False) -> Any:
-        shards, sql = self.index.refresh(), Sql(self.index)
+        shards, sql = self.index.refresh(), Sql(self.index, self.verdicts.members)
         text = query(sql)
         return (self._ask_again_large if large else self._ask_again)(text, tuple(sql.parameters.items()), shards)
 
