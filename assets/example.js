@@ -7,7 +7,9 @@ let wanted = null;
 export const openExample = {
   data: null,
   onChange: (listener) => listeners.push(listener),
-  changed: () => listeners.forEach((listener) => listener()),
+  changed() {
+    for (const listener of listeners) listener();
+  },
   // The open summary, once its example has arrived.
   get summary() {
     const { open } = current();

@@ -75,7 +75,8 @@ function previewOf(key) {
 }
 
 export async function hovered(event) {
-  const key = (hoveredKey = event?.points[0]?.customdata ?? null);
+  const key = event?.points[0]?.customdata ?? null;
+  hoveredKey = key;
   if (key === null) return hideTip();
   const row = await previewOf(key);
   if (!row || key !== hoveredKey) return;

@@ -82,7 +82,9 @@ export function replacePanes(before, after) {
   const isSameRow = before.row === after.row;
   before.minimap?.observer.disconnect();
   before.node.replaceWith(after.node);
-  if (isSameRow && before.against === after.against) after.scrollers?.forEach((scroller, i) => scroller.scrollTo({ top: scrolled[i], behavior: "instant" }));
+  if (isSameRow && before.against === after.against) {
+ for (const [i, scroller] of (after.scrollers ?? []).entries()) scroller.scrollTo({ top: scrolled[i], behavior: "instant" });
+}
   const card = after.node.querySelector(".card.chosen");
   if (card && (!isSameRow || before.system !== after.system)) {
     const [own, room] = [card, after.scrollers[1]].map((node) => node.getBoundingClientRect());

@@ -20,7 +20,7 @@ export const stepper = el("div", { class: "stepper" }, pile, arrow("Previous sum
 
 // Steps wait for each other, so that quick presses all count. `deal` asks the random queue for an example that nobody has.
 export function step(by, deal) {
-  return (queue = queue.then(async () => {
+  queue = queue.then(async () => {
     if ((by || deal) && !(await mayLeave())) return;
     const before = current();
     const asked = { reader, deal, follow };
@@ -30,7 +30,8 @@ export function step(by, deal) {
     if (answer.open && String(answer.open) !== String(before.open)) change([put(["open"], answer.open), put(["page"], answer.page || null)], { replace: !by });
     show(answer);
     if (by) document.querySelector(`#table ${rowSelector(answer.key)}`)?.scrollIntoView({ block: "nearest" });
-  }));
+  });
+  return queue;
 }
 
 // A slider asks many times a second; only the latest of those that wait is worth asking.

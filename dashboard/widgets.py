@@ -134,26 +134,38 @@ def score(value: float | None, *lines: float) -> str:
     return number(value)
 
 
+def written(column: str, value: float | None, *lines: float) -> str:
+    """A summary's value. A whole number of the user's may be a year or a code, so its digits are not grouped."""
+    if value is None or not float(value).is_integer():
+        return score(value, *lines)
+    if column.startswith(OWN):
+        return f"{value:.0f}"
+    return number(int(value) if column in METRICS and METRICS[column].is_count else value)
+
+
+def written_values(values: Mapping[str, float | None], lines: Sequence[float]) -> dict[str, str]:
+    """For the scripts, which format no summary's value themselves."""
+    return {column: written(column, value, *lines) for column, value in values.items() if value is not None}
+
+
 def interval(estimate: Estimate | None, *, signed: bool = False) -> list[Any]:
     if estimate is None:
         return ["–"]
     size = max(abs(value or 0) for value in (estimate.mean, estimate.low, estimate.high))
-    form = "+" * signed + (".3f" if size <= 1 else ",.1f")
-    ends = (
-        []
-        if estimate.low == estimate.high
-        else [html.Small(f"{estimate.low:{form}} to {estimate.high:{form}}".replace("0.", ".", 2 * (size < 1)))]
-    )
-    return [f"{estimate.mean:{form}}", *ends]
+    form = ("+" if signed else "") + (".3f" if size <= 1 else ",.1f")
+    if estimate.low == estimate.high:
+        return [f"{estimate.mean:{form}}"]
+    ends = f"{estimate.low:{form}} to {estimate.high:{form}}"
+    return [f"{estimate.mean:{form}}", html.Small(ends.replace("0.", ".") if size < 1 else ends)]
 
 
 def opening_row(row: dict[str, Any], *, with_system: bool = False) -> Component:
     """A table's row that opens its summary. One component a cell: their number is what a redraw costs."""
     cells = [
         html.Td(row["id"], className=f"marked {row['quadrant'] or ''}", title=f"{row['id']} {row['quadrant'] or ''}"),
-        *[html.Td(row["system"])] * with_system,
+        *([html.Td(row["system"], title=row["system"])] if with_system else []),
         html.Td((row["summary"] or "").strip()[:_PREVIEW] or "(no summary)", dir="auto"),
-        *(html.Td(score(value, *row["lines"]), className="number") for value in row["values"].values()),
+        *(html.Td(written(*own, *row["lines"]), className="number") for own in row["values"].items()),
     ]
     opens = [put("open", value=(row["row"], row["system"]))]
     return html.Tr(cells, tabIndex=0, **attributes(data_do=opens, data_key=row["key"]))

@@ -1,0 +1,36 @@
+"""Finding a phrase whatever its case, its quotation marks and the way that its letters are composed."""
+
+import unicodedata
+
+import regex
+
+_LOOSE = {"’": "'", "‘": "'", "ʼ": "'", "“": '"', "”": '"', "\N{NO-BREAK SPACE}": " "}
+_LETTER = regex.compile(r"\X")
+
+
+def folded_sql(text: str) -> str:
+    """`fold`, of an SQL expression."""
+    for mark, plain in _LOOSE.items():
+        text = f"replace({text}, chr({ord(mark)}), chr({ord(plain)}))"
+    return f"replace(lower(nfc_normalize({text})), 'ς', 'σ')"
+
+
+def fold(text: str) -> str:
+    """Lowers letter by letter, as DuckDB does."""
+    composed = unicodedata.normalize("NFC", text.translate(str.maketrans(_LOOSE)))
+    return "".join(letter.lower()[0] for letter in composed).replace("ς", "σ")
+
+
+def phrase_of(typed: str) -> str:
+    return fold(typed.strip())
+
+
+def found_in(text: str | None, typed: str) -> list[dict[str, int]]:
+    """Where a search matches, as offsets into the untouched text."""
+    phrase = phrase_of(typed)
+    if not (text and phrase and phrase in fold(text)):
+        return []
+    letters = [(fold(letter[0]), letter.span()) for letter in _LETTER.finditer(text)]
+    spans = [span for folded, span in letters for _ in folded]
+    matches = regex.finditer(regex.escape(phrase), "".join(folded for folded, _ in letters))
+    return [{"start": spans[match.start()][0], "end": spans[match.end() - 1][1]} for match in matches]
