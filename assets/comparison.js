@@ -30,7 +30,10 @@ function render() {
   heading.replaceChildren(...(isTrial ? [el("h2", {}, "Your text")] : example ? headingOf(example) : []));
   sendButton.hidden = !example || isQueue();
   const hint = isTrial ? trial.hint : "Click a point or a row to read it here.";
-  shown = replacePanes(shown, example ? makePanes(example, system, now, choose) : { node: el("div", { class: "empty" }, el("p", {}, hint)) });
+  shown = replacePanes(
+    shown,
+    example ? makePanes(example, system, now, choose) : { node: el("div", { class: "empty" }, el("p", {}, hint)) },
+  );
 }
 
 function choose(system) {
@@ -43,5 +46,8 @@ function choose(system) {
 
 function headingOf({ id, metadata }) {
   const brief = Object.entries(metadata).filter(([, value]) => value && value.length <= 80);
-  return [el("h2", {}, el("bdi", {}, id)), ...brief.map(([name, value]) => el("span", {}, `${name} `, el("bdi", {}, value)))];
+  return [
+    el("h2", {}, el("bdi", {}, id)),
+    ...brief.map(([name, value]) => el("span", {}, `${name} `, el("bdi", {}, value))),
+  ];
 }

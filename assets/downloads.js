@@ -16,7 +16,10 @@ function forPaper({ data, layout }) {
   const own = layout.meta?.paper ?? {};
   const axes = Object.entries(layout)
     .filter(([name]) => /^[xy]axis\d*$/.test(name))
-    .map(([name, axis]) => [name, { ...axis, automargin: true, showline: true, linecolor: FONT.color, ticks: "outside" }]);
+    .map(([name, axis]) => [
+      name,
+      { ...axis, automargin: true, showline: true, linecolor: FONT.color, ticks: "outside" },
+    ]);
   const vectors = data.map((trace) => (trace.type === "scattergl" ? { ...trace, type: "scatter" } : trace));
   const colours = { paper_bgcolor: "#fff", plot_bgcolor: "#fff", font: FONT };
   return {

@@ -13,7 +13,9 @@ export const openExample = {
   // The open summary, once its example has arrived.
   get summary() {
     const { open } = current();
-    return this.data && this.data.row === open?.[0] ? this.data.summaries.find(({ system }) => system === open[1]) : undefined;
+    return this.data && this.data.row === open?.[0]
+      ? this.data.summaries.find(({ system }) => system === open[1])
+      : undefined;
   },
 };
 

@@ -25,7 +25,10 @@ async function poll() {
   if (status.error) {
     if (!wasLost) report(status.error);
     connection.isLost = true;
-  } else if (wasLost || Object.keys(status).some((name) => JSON.stringify(status[name]) !== JSON.stringify(facts[name]))) {
+  } else if (
+    wasLost ||
+    Object.keys(status).some((name) => JSON.stringify(status[name]) !== JSON.stringify(facts[name]))
+  ) {
     Object.assign(facts, status);
     if (wasLost) clearReport();
     for (const name of Object.keys(facts.views)) redraw(name);

@@ -9,7 +9,10 @@ export class Linking {
   // `cards` are the listed summaries, `chosen` the one that the target is annotated for.
   constructor(root, target, cards, chosen, onLight) {
     Object.assign(this, { root, target, cards, chosen, onLight, lit: [], pinned: null, visits: 0 });
-    root.addEventListener("pointerover", (event) => event.target.closest(".claim") || this.hover(pieceOf(event.target)));
+    root.addEventListener(
+      "pointerover",
+      (event) => event.target.closest(".claim") || this.hover(pieceOf(event.target)),
+    );
     root.addEventListener("pointerleave", () => this.hover(null));
   }
 
@@ -21,7 +24,9 @@ export class Linking {
     const touching = (link) => overlap(inTarget ? targetOf(link) : link, piece);
     const showsAttention = !inTarget && card.links.attention.length > 0; // it takes the place of the other links
     const attention = showsAttention ? card.links.attention.filter(touching) : [];
-    const [copied, matches] = [card.links.copied, card.links.matches].map((links) => (showsAttention ? [] : links.filter(touching)));
+    const [copied, matches] = [card.links.copied, card.links.matches].map((links) =>
+      showsAttention ? [] : links.filter(touching),
+    );
     return { card, inTarget, copied, matches, attention };
   }
 
@@ -42,7 +47,10 @@ export class Linking {
         [this.target, targetOf(match), "shaded", { similarity: Math.max(0, match.similarity) }],
         [card.passage, match, "shaded", { similarity: inTarget ? Math.max(0, match.similarity) : 1 }],
       ]),
-      ...copied.flatMap((link) => [[this.target, targetOf(link), "lit"], [card.passage, link, "lit"]]),
+      ...copied.flatMap((link) => [
+        [this.target, targetOf(link), "lit"],
+        [card.passage, link, "lit"],
+      ]),
     ];
     this.light(lights.length ? lights : (this.pinned ?? []));
     const lines = inTarget ? this.aboutTargetWord(card, piece, matches) : this.aboutWord(card, piece);
@@ -56,10 +64,14 @@ export class Linking {
     const [best, credit, support] = [at(links.best), at(links.credit), at(summary.words)?.support];
     const attended = at(links.attention);
     return [
-      attended && line(`Attended most to “${this.target.textOf(targetOf(attended))}”`, `${Math.round(attended.weight * 100)}%`),
+      attended &&
+        line(`Attended most to “${this.target.textOf(targetOf(attended))}”`, `${Math.round(attended.weight * 100)}%`),
       best && line(`Best match “${this.target.textOf(targetOf(best))}”`, roundedDown(best.similarity)),
       credit && line(`Adds to ${facts.credit} precision`, credit.credit.toFixed(3)),
-      support != null && links.evidence.length > 0 && !this.root.closest(".blind") && line("Support", roundedDown(support)),
+      support != null &&
+        links.evidence.length > 0 &&
+        !this.root.closest(".blind") &&
+        line("Support", roundedDown(support)),
     ].filter(Boolean);
   }
 
@@ -108,7 +120,8 @@ export class Linking {
     for (const node of this.lit) node.classList.remove("lit", "shaded", "evidence", "attended");
     this.lit = lights.flatMap(([passage, ...mark]) => passage.mark(...mark));
     const involved = new Set(lights.map(([passage]) => passage));
-    for (const passage of [this.target, ...this.cards.map((card) => card.passage)]) passage.node.classList.toggle("dimmed", involved.has(passage));
+    for (const passage of [this.target, ...this.cards.map((card) => card.passage)])
+      passage.node.classList.toggle("dimmed", involved.has(passage));
     this.onLight();
   }
 }

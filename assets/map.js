@@ -20,7 +20,9 @@ const short = (value) => Number(value.toPrecision(6));
 
 export function startMap() {
   byId("scatter-overlay").append(marks, ...handles);
-  byId("map").addEventListener("pointermove", ({ clientX, clientY }) => Object.assign(pointer, { x: clientX, y: clientY }));
+  byId("map").addEventListener("pointermove", ({ clientX, clientY }) =>
+    Object.assign(pointer, { x: clientX, y: clientY }),
+  );
   byId("map").addEventListener("pointerleave", () => hovered(null));
   openExample.onChange(drawMarks);
 }
@@ -37,17 +39,30 @@ function drawMarks() {
 }
 
 function handle(axis) {
-  const node = el("div", { class: "handle", role: "slider", tabindex: 0, hidden: "", "data-axis": axis, "data-tip": "Drag to move this line" });
+  const node = el("div", {
+    class: "handle",
+    role: "slider",
+    tabindex: 0,
+    hidden: "",
+    "data-axis": axis,
+    "data-tip": "Drag to move this line",
+  });
   const commit = (value) => change([put(["lines", plot[axis]], value)]);
   const within = (value) => Math.round(clamp(value, ...span(plot, axis)) * 100) / 100;
   const valueAt = ({ clientX, clientY }) => {
     const box = node.parentNode.getBoundingClientRect();
     const [low, high] = span(plot, axis);
-    return within(low + (high - low) * (axis === "x" ? (clientX - box.left) / box.width : (box.bottom - clientY) / box.height));
+    return within(
+      low + (high - low) * (axis === "x" ? (clientX - box.left) / box.width : (box.bottom - clientY) / box.height),
+    );
   };
   node.addEventListener("pointerdown", (event) => {
     node.focus();
-    drag(event, (move) => placeHandle(node, valueAt(move)), () => commit(Number(node.ariaValueNow)));
+    drag(
+      event,
+      (move) => placeHandle(node, valueAt(move)),
+      () => commit(Number(node.ariaValueNow)),
+    );
   });
   node.addEventListener("keydown", (event) => {
     const step = { ArrowRight: 0.01, ArrowUp: 0.01, ArrowLeft: -0.01, ArrowDown: -0.01 }[event.key];
@@ -64,13 +79,19 @@ function placeHandle(node, value) {
   const at = share(plot, axis, value);
   node.hidden = !(at >= 0 && at <= 1);
   if (node.hidden) return;
-  Object.assign(node, { ariaValueNow: value, ariaValueMin: 0, ariaValueMax: 1, ariaLabel: `Quadrant line on ${plot[axis]}` });
+  Object.assign(node, {
+    ariaValueNow: value,
+    ariaValueMin: 0,
+    ariaValueMax: 1,
+    ariaLabel: `Quadrant line on ${plot[axis]}`,
+  });
   node.style[axis === "x" ? "left" : "bottom"] = `${at * 100}%`;
 }
 
 // A click comes after a hover, which has already asked.
 function previewOf(key) {
-  if (preview?.key !== key || preview.view !== current()) preview = { key, view: current(), row: ask(`preview/${key}`) };
+  if (preview?.key !== key || preview.view !== current())
+    preview = { key, view: current(), row: ask(`preview/${key}`) };
   return preview.row;
 }
 
@@ -82,7 +103,13 @@ export async function hovered(event) {
   if (!row || key !== hoveredKey) return;
   showTip(
     { left: pointer.x + 20, top: pointer.y - 6, bottom: pointer.y + 6 },
-    el("div", { class: "line" }, el("b", {}, row.system), quadrantBadge(row.quadrant), scoreList(row, Object.keys(row.values))),
+    el(
+      "div",
+      { class: "line" },
+      el("b", {}, row.system),
+      quadrantBadge(row.quadrant),
+      scoreList(row, Object.keys(row.values)),
+    ),
     el("p", { class: "preview", dir: "auto" }, row.summary),
   );
 }
@@ -114,5 +141,11 @@ export function selected(event) {
 
 export function zoomed(event) {
   const ends = ["xaxis.range[0]", "xaxis.range[1]", "yaxis.range[0]", "yaxis.range[1]"].map((name) => event?.[name]);
-  if (ends.some((end) => end != null)) change([put(["zoom"], ends.map((end, i) => short(end ?? plot.frame[i])))]);
+  if (ends.some((end) => end != null))
+    change([
+      put(
+        ["zoom"],
+        ends.map((end, i) => short(end ?? plot.frame[i])),
+      ),
+    ]);
 }

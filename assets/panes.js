@@ -12,7 +12,8 @@ const lacking = (text) => el("p", { class: "lack" }, text);
 // The text that the summaries are held against, and what to say when there is none.
 function targetFor(example, chosen, against) {
   if (against === "source") return { name: "Source", text: example.document, lack: "This example has no source." };
-  if (against === "diff") return { name: chosen.system, text: chosen.summary, lack: "This system has no summary here." };
+  if (against === "diff")
+    return { name: chosen.system, text: chosen.summary, lack: "This system has no summary here." };
   const index = chosen.reference ?? example.summaries.find(({ reference }) => reference !== null)?.reference ?? 0;
   const count = example.references.length;
   const name = count > 1 ? `Reference ${index + 1} of ${count}, the closest` : "Reference";
@@ -34,7 +35,9 @@ export function makePanes(example, system, now, onChoose) {
   const cards = listed.map((summary) => {
     const isComparable = against === "source" || (against === "reference" && summary.reference === index);
     const links = isComparable ? linksOf(summary, now) : null;
-    const ranges = links ? [...(summary.words ?? []), ...(summary.claims ?? []), ...links.facts, ...links.credit, ...judged(summary)] : [];
+    const ranges = links
+      ? [...(summary.words ?? []), ...(summary.claims ?? []), ...links.facts, ...links.credit, ...judged(summary)]
+      : [];
     return { summary, links, parts, passage: new Passage(summary.summary ?? "", ranges) };
   });
   const linked = cards.flatMap(({ links }) => (links ? targetRanges(links) : []));
@@ -46,21 +49,49 @@ export function makePanes(example, system, now, onChoose) {
   const cardNodes = cards.map((card) => {
     const { system, summary } = card.summary;
     const isDiffed = against === "diff" && card !== chosenCard && summary;
-    const content = !summary?.trim() ? lacking("No summary.") : isDiffed ? wordDiff(text ?? "", summary) : card.passage.node;
+    const content = !summary?.trim()
+      ? lacking("No summary.")
+      : isDiffed
+        ? wordDiff(text ?? "", summary)
+        : card.passage.node;
     const onClaim = (claim, how) => linking.showClaim(card, claim, how);
-    return cardNode(card, content, { isChosen: card === chosenCard, isFolded: now.folded.includes(system), against, onChoose, onClaim });
+    return cardNode(card, content, {
+      isChosen: card === chosenCard,
+      isFolded: now.folded.includes(system),
+      against,
+      onChoose,
+      onClaim,
+    });
   });
-  const scroller = (label, ...content) => el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label }, ...content);
+  const scroller = (label, ...content) =>
+    el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label }, ...content);
   const scrollers = [
-    scroller(name, el("h3", {}, el("bdi", {}, name)), isSource ? instructionNode(example.instruction) : [], text?.trim() ? target.node : lacking(lack)),
+    scroller(
+      name,
+      el("h3", {}, el("bdi", {}, name)),
+      isSource ? instructionNode(example.instruction) : [],
+      text?.trim() ? target.node : lacking(lack),
+    ),
     scroller("Summaries", cardNodes.length ? cardNodes : lacking("There is no output to compare with the reference.")),
   ];
   const minimap = against === "source" && text?.trim() ? new Minimap(scrollers[0], target) : null;
-  const node = el("div", { class: `panes against-${against} ${now.stacked ? "stacked" : ""} ${now.grey ? "grey" : ""}`, onclick: follow },
+  const node = el(
+    "div",
+    { class: `panes against-${against} ${now.stacked ? "stacked" : ""} ${now.grey ? "grey" : ""}`, onclick: follow },
     el("div", { class: "target" }, scrollers[0], minimap?.node),
-    el("div", { class: "summaries" }, scrollers[1]));
+    el("div", { class: "summaries" }, scrollers[1]),
+  );
   const linking = new Linking(node, target, cards, chosenCard, () => minimap?.draw());
-  const panes = { node, row: example.row, system: (annotated ?? chosen).system, against, scrollers, minimap, linking, cards };
+  const panes = {
+    node,
+    row: example.row,
+    system: (annotated ?? chosen).system,
+    against,
+    scrollers,
+    minimap,
+    linking,
+    cards,
+  };
 
   // A click in a summary chooses it, then goes to the match of the word that was clicked.
   function follow({ target: clicked }) {
@@ -83,8 +114,9 @@ export function replacePanes(before, after) {
   before.minimap?.observer.disconnect();
   before.node.replaceWith(after.node);
   if (isSameRow && before.against === after.against) {
- for (const [i, scroller] of (after.scrollers ?? []).entries()) scroller.scrollTo({ top: scrolled[i], behavior: "instant" });
-}
+    for (const [i, scroller] of (after.scrollers ?? []).entries())
+      scroller.scrollTo({ top: scrolled[i], behavior: "instant" });
+  }
   const card = after.node.querySelector(".card.chosen");
   if (card && (!isSameRow || before.system !== after.system)) {
     const [own, room] = [card, after.scrollers[1]].map((node) => node.getBoundingClientRect());

@@ -3,7 +3,18 @@ import { byId, el } from "./dom.js";
 import { LAYERS } from "./layers.js";
 import { current, facts, isQueue, put, section, toggle } from "./state.js";
 
-export const SETTING_FIELDS = ["queue", "section", "against", "off", "vectors", "threshold", "top", "grey", "stacked", "folded"];
+export const SETTING_FIELDS = [
+  "queue",
+  "section",
+  "against",
+  "off",
+  "vectors",
+  "threshold",
+  "top",
+  "grey",
+  "stacked",
+  "folded",
+];
 
 const MODES = {
   source: ["Source", "Each summary against the source"],
@@ -43,7 +54,12 @@ export function makeToolbar() {
     const attributes = { class: "btn layer", "data-layer": name, "data-do": [toggle(["off"], name)], "data-tip": tip };
     return el("button", attributes, el("span", { class: name }, label));
   });
-  const legend = el("span", { class: "legend" }, el("del", {}, "only in the chosen one"), el("ins", {}, "only in this one"));
+  const legend = el(
+    "span",
+    { class: "legend" },
+    el("del", {}, "only in the chosen one"),
+    el("ins", {}, "only in this one"),
+  );
 
   function update(now, example) {
     for (const node of modes) node.ariaPressed = node.value === now.against;
@@ -55,5 +71,8 @@ export function makeToolbar() {
     for (const name of ["threshold", "top"]) byId(`${name}-shown`).textContent = now[name];
   }
   const group = (kind, label, nodes) => el("div", { class: kind, role: "group", "aria-label": label }, nodes);
-  return { nodes: [group("btn-group segments", "Compare with", modes), group("layers", "Layers", layers), legend], update };
+  return {
+    nodes: [group("btn-group segments", "Compare with", modes), group("layers", "Layers", layers), legend],
+    update,
+  };
 }

@@ -13,7 +13,8 @@ export const put = (path, value = null) => ["put", path, value];
 export const toggle = (path, value) => ["toggle", path, value];
 export const setProps = (id, props) => window.dash_clientside.set_props(id, props);
 
-const pick = (from, fields) => Object.fromEntries(fields.filter((name) => name in from).map((name) => [name, from[name]]));
+const pick = (from, fields) =>
+  Object.fromEntries(fields.filter((name) => name in from).map((name) => [name, from[name]]));
 const differ = (a, b, fields) => JSON.stringify(pick(a, fields)) !== JSON.stringify(pick(b, fields));
 
 // Calls back once at the start, and whenever one of the fields changes.
@@ -40,7 +41,8 @@ export function change(changes, { replace = false } = {}) {
 function applied(from, action, [name, ...deeper], value) {
   const old = Object.hasOwn(from, name) ? from[name] : undefined;
   if (deeper.length) value = applied(old ?? {}, action, deeper, value);
-  else if (action === "toggle") value = old?.includes(value) ? old.filter((item) => item !== value) : [...(old ?? []), value];
+  else if (action === "toggle")
+    value = old?.includes(value) ? old.filter((item) => item !== value) : [...(old ?? []), value];
   const next = { ...from, [name]: value };
   if (value === null || (typeof value === "object" && !Object.keys(value).length)) delete next[name];
   return next;
@@ -55,7 +57,10 @@ function parsed(text) {
 }
 
 function address(view) {
-  const written = Object.entries(view).map(([name, value]) => [name, parsed(value) === value && typeof value === "string" ? value : JSON.stringify(value)]);
+  const written = Object.entries(view).map(([name, value]) => [
+    name,
+    parsed(value) === value && typeof value === "string" ? value : JSON.stringify(value),
+  ]);
   return location.pathname + (written.length ? `?${new URLSearchParams(written)}` : "");
 }
 
@@ -84,9 +89,15 @@ export function report(message) {
 // Sends the view, and more, to one of the routes in dashboard/routes.py.
 export async function post(route, more = {}, { keepalive = false } = {}) {
   try {
-    const options = { method: "POST", keepalive, headers: { "Content-Type": "application/json" }, body: JSON.stringify({ ...state, ...more }) };
+    const options = {
+      method: "POST",
+      keepalive,
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ ...state, ...more }),
+    };
     const response = await fetch(`api/${route}`, options);
-    if (response.headers.has("X-File")) return { ...JSON.parse(response.headers.get("X-File")), content: await response.blob() };
+    if (response.headers.has("X-File"))
+      return { ...JSON.parse(response.headers.get("X-File")), content: await response.blob() };
     return response.ok ? await response.json() : { error: "The server could not do that. Its terminal may say why." };
   } catch {
     connection.isLost = true;
@@ -101,7 +112,8 @@ export async function ask(route, more) {
   return answer.error ? null : answer;
 }
 
-export const section = () => (Object.hasOwn(facts.pages ?? {}, state.section) ? state.section : Object.keys(facts.pages ?? {})[0]);
+export const section = () =>
+  Object.hasOwn(facts.pages ?? {}, state.section) ? state.section : Object.keys(facts.pages ?? {})[0];
 
 export const isQueue = () => state.queue === true && ["curate", "systems"].includes(section());
 
@@ -110,18 +122,23 @@ let drawings = 0;
 // Has the server draw one of its views, if that is on the open page. The count makes each request a new one to Dash.
 export function redraw(name) {
   const view = facts.views[name];
-  if ([null, section()].includes(view.section)) setProps(name, { data: { ...pick(state, view.fields), drawing: ++drawings } });
+  if ([null, section()].includes(view.section))
+    setProps(name, { data: { ...pick(state, view.fields), drawing: ++drawings } });
 }
 
 export function startState() {
   for (const [name, { fields }] of Object.entries(facts.views)) watch(fields, () => redraw(name));
-  const fromAddress = () => adopt(Object.fromEntries([...new URLSearchParams(location.search)].map(([name, text]) => [name, parsed(text)])));
+  const fromAddress = () =>
+    adopt(Object.fromEntries([...new URLSearchParams(location.search)].map(([name, text]) => [name, parsed(text)])));
   addEventListener("popstate", fromAddress);
   addEventListener("click", ({ target }) => {
     const control = target.closest("[data-do]");
     if (control) change(JSON.parse(control.dataset.do));
   });
   addEventListener("keydown", ({ key, target }) => key === "Enter" && target.matches("tr[data-do]") && target.click());
-  addEventListener("change", ({ target }) => target.dataset.field && change([put([target.dataset.field], target.value)]));
+  addEventListener(
+    "change",
+    ({ target }) => target.dataset.field && change([put([target.dataset.field], target.value)]),
+  );
   fromAddress();
 }

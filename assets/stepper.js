@@ -15,8 +15,20 @@ const reader = Math.random().toString(36); // this page, to the random queue
 // `check` is awaited before each move, and may call it off.
 export const beforeLeaving = (check) => (mayLeave = check);
 
-const arrow = (label, text, by) => el("button", { class: "btn icon", "aria-label": label, "data-tip": `${label} (arrow keys)`, onclick: () => step(by) }, text);
-export const stepper = el("div", { class: "stepper" }, pile, arrow("Previous summary", "‹", -1), place, arrow("Next summary", "›", 1));
+const arrow = (label, text, by) =>
+  el(
+    "button",
+    { class: "btn icon", "aria-label": label, "data-tip": `${label} (arrow keys)`, onclick: () => step(by) },
+    text,
+  );
+export const stepper = el(
+  "div",
+  { class: "stepper" },
+  pile,
+  arrow("Previous summary", "‹", -1),
+  place,
+  arrow("Next summary", "›", 1),
+);
 
 // Steps wait for each other, so that quick presses all count. `deal` asks the random queue for an example that nobody has.
 export function step(by, deal) {
@@ -27,7 +39,8 @@ export function step(by, deal) {
     follow = false;
     const answer = await ask(`step/${by}`, asked);
     if (!answer || before.open !== current().open) return;
-    if (answer.open && String(answer.open) !== String(before.open)) change([put(["open"], answer.open), put(["page"], answer.page || null)], { replace: !by });
+    if (answer.open && String(answer.open) !== String(before.open))
+      change([put(["open"], answer.open), put(["page"], answer.page || null)], { replace: !by });
     show(answer);
     if (by) document.querySelector(`#table ${rowSelector(answer.key)}`)?.scrollIntoView({ block: "nearest" });
   });
@@ -48,7 +61,13 @@ function show({ total, place: at, pile: found }) {
   const all = total.toLocaleString("en");
   const outside = section() === "explore" ? `not among the ${all} selected` : `${all} to step through`;
   place.textContent = at === null ? (total ? outside : "none selected") : `${(at + 1).toLocaleString("en")} of ${all}`;
-  const list = found && el("button", { class: "btn btn-link", "data-do": [put(["ranges"], found.ranges), put(["tab"])] }, `List all ${found.count.toLocaleString("en")} at this point`);
+  const list =
+    found &&
+    el(
+      "button",
+      { class: "btn btn-link", "data-do": [put(["ranges"], found.ranges), put(["tab"])] },
+      `List all ${found.count.toLocaleString("en")} at this point`,
+    );
   pile.replaceChildren(list ?? "");
 }
 
