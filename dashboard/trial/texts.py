@@ -1,6 +1,5 @@
 """One text, scored as a store's own examples were, or summarised. Nothing is kept on disk."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -8,10 +7,8 @@ from summlens.pipeline.basics.example import Example
 from summlens.pipeline.generate.choices import summariser_for
 from summlens.pipeline.generate.summariser import Request, Style, Summariser, Written
 from summlens.pipeline.metrics.findings import Encoded
-from summlens.pipeline.scoring.presets import choose_models
 from summlens.pipeline.scoring.rows import as_rows, tabulate
 from summlens.pipeline.scoring.scorer import Scorer
-from summlens.pipeline.scoring.settings import Settings
 from summlens.pipeline.store.manifest import Manifest, differences
 from summlens.pipeline.text.analyser import Analyser
 
@@ -20,25 +17,21 @@ class Trial:
     """Models are loaded when they are first used."""
 
     def __init__(self, manifest: Manifest) -> None:
-        self._manifest, self._language = manifest, manifest.signature["language"]
+        self._manifest, self._language = manifest, manifest.settings.language
         self._last_source: dict[str | None, Encoded] = {}  # so that an edit costs only the summary
         self._summarisers: dict[str, Summariser] = {}
 
     @cached_property
     def scorer(self) -> Scorer:
-        preset, names = choose_models(self._manifest.preset, self._language), self._manifest.models
-        if names:
-            checkers = tuple(names[1 : -1 if preset.paper else None])
-            preset = replace(preset, encoder=names[0], checkers=checkers or preset.checkers)
-        return Scorer.from_settings(Settings(preset, self._language))
+        return Scorer.from_settings(self._manifest.settings.for_scorer())
 
     def score(self, example: Example) -> list[dict[str, Any]]:
         [found] = self.scorer.examine([example], self._last_source)
-        self._last_source = {example.document: source.target} if (source := found[0].source) else {}
+        self._last_source = {example.document: own.source.target for own in found if own.source}
         return as_rows(tabulate([example], [found]))
 
     def differences(self) -> list[str]:
-        """The settings in which these scores are not the store's. Its spaCy pipeline, for one, is not on record."""
+        """The settings in which these scores are not the store's, as after an upgrade."""
         found = differences(self.scorer.description.signature, self._manifest.signature)
         return [key for key in found if key != "precision"]
 

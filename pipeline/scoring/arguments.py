@@ -1,26 +1,28 @@
 """From the strings of a call to examples."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import Example
 from summlens.pipeline.formats.reading.examples import MAX_SOURCE, MAX_SUMMARY, joined
+from summlens.pipeline.formats.reading.sources import Source, source_of
 from summlens.pipeline.formats.reading.texts import texts_in
 
 Texts = str | Sequence[str] | None
+Passages = str | Sequence[str | Mapping[str, Any]] | None
 
 _SYSTEM = "summary"
 
 
-def example_of(source: Texts, summary: Texts, reference: Texts = None, *, row: int = 0) -> Example:
-    document = joined(_texts(source, "source", MAX_SOURCE))
-    summaries = {_SYSTEM: joined(_texts(summary, "summary", MAX_SUMMARY))}
-    return Example(row, str(row), document, summaries, _texts(reference, "reference", MAX_SUMMARY), {})
+def example_of(source: Passages, summary: Texts, reference: Texts = None, *, row: int = 0) -> Example:
+    own, summaries = _source(source), {_SYSTEM: joined(_texts(summary, "summary", MAX_SUMMARY))}
+    return Example(row, str(row), own.text, summaries, _texts(reference, "reference", MAX_SUMMARY), {}, parts=own.parts)
 
 
-def examples_of(**given: Iterable[Texts] | None) -> list[Example]:
+def examples_of(**given: Iterable[Any] | None) -> list[Example]:
     """Takes the sources, the summaries and the references, in that order."""
     lists = {}
     for name, texts in given.items():
@@ -35,13 +37,26 @@ def examples_of(**given: Iterable[Texts] | None) -> list[Example]:
     return [example_of(*texts, row=row) for row, texts in enumerate(zip(*lists.values(), strict=True))]
 
 
+def _source(given: object) -> Source:
+    given = _plain(given)
+    is_objects = isinstance(given, list) and not all(isinstance(item, str | None) for item in given)
+    if source := source_of(given if is_objects else _texts(given, "source", MAX_SOURCE)):
+        _texts([source.text], "source", MAX_SOURCE)  # passages that are objects have not met the limit yet
+        return source
+    raise SummLensError("A source's passages must be strings or dicts with a `text`, or else turns of a conversation.")
+
+
 def _texts(given: object, role: str, limit: int) -> list[str]:
-    if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
-        given = list(given)
-    elif pd.isna(given):  # type: ignore[call-overload]
-        given = None
+    given = _plain(given)
     if (texts := texts_in(given, limit, "The call", f"a {role}")) is None:
         parts = given if isinstance(given, list) else [given]
         strange = next(type(part).__name__ for part in parts if not isinstance(part, str | None))
         raise SummLensError(f"A {role} must be a string or a list of strings, not {strange}.")
     return texts
+
+
+def _plain(given: Any) -> Any:
+    """As a file's cell would hold it: tuples and arrays are lists, and pandas's NaN is None."""
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
+        return list(given)
+    return None if pd.isna(given) else given

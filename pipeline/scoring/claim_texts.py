@@ -1,9 +1,11 @@
 """A summary's claims as text, from the offsets in its row of `alignments`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from summlens.pipeline.basics.example import Part, passage_at
 from summlens.pipeline.basics.quadrants import LINE
 
 
@@ -14,9 +16,12 @@ class Claim:
     verdict: str | None
     unsupported: list[str]  # its runs of words that the source probably does not support
     evidence: list[str]  # sentences of the source, the most useful first
+    passage: int | None  # the index of the one that supports it, where the source is a list of passages
 
 
-def claims_in(lists: dict[str, Any], summary: str | None, source: str | None) -> list[Claim]:
+def claims_in(
+    lists: dict[str, Any], summary: str | None, source: str | None, parts: Sequence[Part] | None = None
+) -> list[Claim]:
     summary, source, claims = summary or "", source or "", []
     for own in lists["claims"] or ():
         words = (word for word in lists["words"] if own["start"] <= word["start"] < own["end"])
@@ -24,7 +29,9 @@ def claims_in(lists: dict[str, Any], summary: str | None, source: str | None) ->
         links = [link for link in lists["evidence"] or () if link["start"] == own["start"]]
         unsupported = [summary[run[0]["start"] : run[-1]["end"]] for run in runs]
         evidence = [source[link["target_start"] : link["target_end"]] for link in links]
-        claims.append(Claim(summary[own["start"] : own["end"]], own["support"], own["verdict"], unsupported, evidence))
+        passage = passage_at(parts, links[0]["target_start"]) if own["verdict"] == "supported" else None
+        text = summary[own["start"] : own["end"]]
+        claims.append(Claim(text, own["support"], own["verdict"], unsupported, evidence, passage))
     return claims
 
 

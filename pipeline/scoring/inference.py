@@ -1,6 +1,6 @@
 """Puts a preset's models to work on texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -47,10 +47,13 @@ class Models:
             self.names.append(preset.paper.name)
             self.signature["matches"] = f"{paper_files.fingerprint}-L{preset.paper.layer}"
 
+    def identify(self, texts: Iterable[Encoded]) -> None:
+        """Marks those in a language that the models do not know."""
+        for text in texts:
+            text.foreign = self._english_only and language_of(text.text.prose) not in (None, "en")
+
     def encode(self, sources: Sequence[Encoded], summaries: Sequence[Encoded]) -> None:
         """Gives the texts their vectors."""
-        for text in (*sources, *summaries):
-            text.foreign = self._english_only and language_of(text.text.prose) not in (None, "en")
         sources, summaries = ([text for text in own if not text.foreign] for own in (sources, summaries))
         # A source may be a book, so only its content words keep their vectors.
         for text, vectors in zip(sources, _word_vectors(self._encoder, sources, content_only=True), strict=True):

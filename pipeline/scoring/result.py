@@ -5,6 +5,7 @@ from decimal import ROUND_FLOOR, Decimal
 from functools import cached_property
 from typing import Any
 
+from summlens.pipeline.basics.example import Part
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.scoring.claim_texts import Claim, claims_in
 
@@ -22,6 +23,7 @@ class Result:
     """Every column of a store's `scores` that is a metric is an attribute too. One that was not computed is None."""
 
     source: str | None
+    parts: list[Part]  # where its passages or turns lie, if it was a list
     references: list[str]
     preset: str
     _row: dict[str, Any]  # as it would stand in `scores` and `alignments`
@@ -36,7 +38,7 @@ class Result:
 
     @cached_property
     def claims(self) -> list[Claim]:
-        return claims_in(self._row, self.summary, self.source)
+        return claims_in(self._row, self.summary, self.source, self.parts)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values that JSON takes."""

@@ -15,11 +15,14 @@ from summlens.pipeline.metrics.findings import Findings
 from summlens.pipeline.scoring.highlights import LISTS, highlights, novel_phrases, shown_reference
 
 _TEXTS = pa.list_(pa.string())
+_PART = pa.struct({"kind": pa.string(), "start": pa.int32(), "body": pa.int32(), "end": pa.int32()})
 EXAMPLES = pa.schema(
     {
         "row": pa.int64(),
         "id": pa.string(),
         "document": pa.string(),
+        "parts": pa.list_(_PART),
+        "instruction": pa.string(),
         "references": _TEXTS,
         "metadata": pa.map_(pa.string(), pa.string()),
         "summary_metadata": pa.map_(pa.string(), pa.map_(pa.string(), pa.string())),
@@ -80,7 +83,7 @@ def _scores(example: Example, findings: Findings) -> dict[str, Any]:
     for name, value in [*row.items(), *supports]:  # the least of several numbers can hide a NaN among them
         if value is not None and not math.isfinite(value):
             raise FloatingPointError(f"{name} is {value}")
-    row |= {"row": example.row, "id": example.id, "system": findings.system}
+    row |= {"row": example.row, "id": example.id, "system": findings.system, "twin": example.twin}
     row["quadrant"] = quadrant_of(row["lexical"], row["semantic"])
     row |= {"flags": findings.flags, "summary": findings.raw, "fingerprint": example.fingerprint(findings.system)}
     if source := findings.source:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 from joblib import cpu_count  # unlike os.cpu_count, it knows a container's limit
@@ -13,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from summlens.pipeline.basics.example import REFERENCE, Example
 from summlens.pipeline.metrics.findings import Comparison, Encoded, Findings
-from summlens.pipeline.scoring.arguments import Texts, example_of, examples_of
+from summlens.pipeline.scoring.arguments import Passages, Texts, example_of, examples_of
 from summlens.pipeline.scoring.presets import choose_models
 from summlens.pipeline.scoring.result import Result
 from summlens.pipeline.scoring.rows import Tables, as_rows, tabulate
@@ -77,12 +78,12 @@ class Scorer:
         """How many threads gain from calling it at once. Only the models release the interpreter."""
         return min(cpu_count(), _MAX_THREADS) if self.models else 1
 
-    def score(self, source: Texts, summary: str | None, reference: Texts = None) -> Result:
+    def score(self, source: Passages, summary: str | None, reference: Texts = None) -> Result:
         """Score one summary. A source may be a list of passages, and there may be several references."""
         return self._results([example_of(source, summary, reference)])[0]
 
     def score_many(
-        self, sources: Iterable[Texts], summaries: Iterable[str | None], references: Iterable[Texts] | None = None
+        self, sources: Iterable[Passages], summaries: Iterable[str | None], references: Iterable[Texts] | None = None
     ) -> list[Result]:
         """Score summaries against the sources in the same places, on every core."""
         examples = examples_of(sources=sources, summaries=summaries, references=references)
@@ -94,7 +95,9 @@ class Scorer:
 
     def _results(self, examples: list[Example]) -> list[Result]:
         rows = [row for tables in self.tables(examples) for row in as_rows(tables)]
-        return [Result(e.document, e.references, self.preset, row) for e, row in zip(examples, rows, strict=True)]
+        return [
+            Result(e.document, e.parts, e.references, self.preset, row) for e, row in zip(examples, rows, strict=True)
+        ]
 
     def tables(self, examples: Sequence[Example]) -> list[Tables]:
         """Their rows as a store holds them. A summary on which the scoring fails is flagged, and the others go on."""
@@ -123,7 +126,14 @@ class Scorer:
         sources: _Encodings = {raw: Encoded(text) for raw in raw_sources if (text := self._analyse(raw))}
         summaries = list(map(self._summaries, examples))
         if self.models:
-            self.models.encode(list(sources.values()), [text for own in summaries for text in own.values()])
+            summarised = {
+                e.document for e, own in zip(examples, summaries, strict=True) if own.keys() & e.summaries.values()
+            }
+            self.models.identify(chain(sources.values(), *(own.values() for own in summaries)))
+            self.models.encode(
+                [text for raw, text in sources.items() if raw in summarised],
+                [text for own in summaries for text in own.values()],
+            )
         sources = {**known, **sources}
         found = [
             [self._compare(e, system, sources.get(e.document), own) for system in e.summaries]
