@@ -1,16 +1,22 @@
 """A report as tables of text, which the terminal, Markdown and LaTeX all show."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from summlens.pipeline.analysis.systems import AT_EQUAL_COPYING, HEADLINE
+from summlens.pipeline.analysis.answer import CAPTIONS, Json, estimate_of, mean_and_ends, ranking, written
+from summlens.pipeline.analysis.compared import CONTENT, HEADLINE, RATE, title
+from summlens.pipeline.analysis.report import differences
 from summlens.pipeline.analysis.unscored import LeftOut, alike
 from summlens.pipeline.basics.quadrants import NAMES
 
 LEXICAL_MEANS = ("lexical", "coverage", "density", "compression", "rouge1")
 
-Report = dict[str, Any]  # as `Store.report` gives it
+_TABLES = ((RATE, "semantic", "flagged"), ("lexical", "summary_words"), CONTENT, ("rouge1", "rouge2", "rougeL"))
+_IN_GROUPS = (RATE, "semantic", "lexical", "summary_words")
+_ACROSS = 3  # metrics in one table
+_CHART_WIDTH = 31
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -21,38 +27,115 @@ class Sheet:
     words: int = 1  # how many of the first columns hold words, and so are set to the left
 
 
-def report_sheets(report: Report) -> list[Sheet]:
-    systems, sheets = report["systems"], []
-    for names in (HEADLINE[:2], HEADLINE[2:5], HEADLINE[5:]):
-        if known := [name for name in names if any(name in row["means"] for row in systems.values())]:
-            form = ".1f" if "summary_words" in known else ".3f"
-            rows = [
-                [system, *(_with_interval(row["means"].get(name), form) for name in known)]
-                for system, row in systems.items()
-            ]
-            sheets.append(Sheet(["system", *known], rows))
-    sheets += overview(systems, HEADLINE)
+def report_sheets(report: Json) -> list[Sheet]:
+    systems, own = report["systems"], list(report["own_metrics"])
+    sheets, shown = [], [RATE, *HEADLINE, *own]
     if paired := report.get("comparison"):
         rows = [
-            [name, _with_interval(own, "+.3f"), *(f"{own[count]:,}" for count in ("n", "higher", "lower"))]
-            for name, own in differences(paired).items()
-            if name in (*HEADLINE, AT_EQUAL_COPYING)
+            [title(name), _with_interval(found, name, signed=True), *_counts(found, "n", "higher", "lower")]
+            for name, found in differences(paired, shown).items()
         ]
-        title = f"{paired['second']} less {paired['first']}, on the examples that they share:"
-        sheets.append(Sheet(["metric", "difference", "n", "higher", "lower"], rows, title))
-        if gaps := _gaps(paired["left_out"], HEADLINE):
+        heading = f"{paired['second']} minus {paired['first']}, on the examples that they share:"
+        sheets.append(Sheet(["metric", "difference", "n", "higher", "lower"], rows, heading))
+        if gaps := _gaps(paired["left_out"], shown):
             sheets.append(Sheet(["metrics", "why", "pairs"], gaps, "Left out of the differences:", words=2))
-    return sheets
+    sheets += _group_sheets(report)
+    heading = "Each system:"
+    for names in (*_TABLES, *_in_tables(own)):
+        if sheet := _means(["system"], [([system], row) for system, row in systems.items()], names, heading):
+            sheets.append(sheet)
+            heading = ""
+    return [*sheets, *overview(systems, shown), *_agreement_sheets(report)]
 
 
-def differences(comparison: dict[str, Any]) -> dict[str, Any]:
-    """The headline metrics first."""
-    own: dict[str, Any] = comparison["differences"]
-    equal = {AT_EQUAL_COPYING: comparison["at_equal_copying"]} if comparison["at_equal_copying"] else {}
-    return {name: own[name] for name in HEADLINE if name in own} | equal | own
+def _in_tables(names: Sequence[str]) -> list[Sequence[str]]:
+    return [names[first : first + _ACROSS] for first in range(0, len(names), _ACROSS)]
 
 
-def overview(systems: dict[str, Any], also_shown: Sequence[str] = ()) -> list[Sheet]:
+def _means(
+    head: list[str], rows: list[tuple[list[str], Json]], names: Sequence[str], heading: str, *, signed: bool = False
+) -> Sheet | None:
+    """Each of `rows` has its first cells, and a system's figures or a comparison."""
+    if not (known := [name for name in names if any(estimate_of(row, name) for _, row in rows)]):
+        return None
+    cells = [
+        [*first, *(_with_interval(estimate_of(row, name), name, signed=signed) for name in known)]
+        for first, row in rows
+    ]
+    return Sheet([*head, *map(title, known)], cells, heading, words=min(len(head), 2))
+
+
+def _group_sheets(report: Json) -> Iterator[Sheet]:
+    if not (groups := report.get("groups")):
+        return
+    by, names = report["by"], [*_IN_GROUPS, *CONTENT, "rouge1", *report["own_metrics"]]
+    each = [
+        ([name, system, f"{row['summaries']:,}"], row)
+        for name, group in groups.items()
+        for system, row in group["systems"].items()
+    ]
+    kinds = [([by, "system", "n"], each, f"Each system, by {by}:", False)]
+    if paired := report.get("comparison"):
+        rows = [([name], group["comparison"]) for name, group in groups.items()]
+        kinds.insert(0, ([by], rows, f"{paired['second']} minus {paired['first']}, by {by}:", True))
+    for head, rows, heading, signed in kinds:
+        known = [name for name in names if any(estimate_of(row, name) for _, row in rows)]
+        for i, table in enumerate(_in_tables(known)):
+            if sheet := _means(head, rows, table, "" if i else heading, signed=signed):
+                yield sheet
+
+
+def _agreement_sheets(report: Json) -> Iterator[Sheet]:
+    for rating, found in report.get("agreement", {}).items():
+        rows = [
+            [
+                name,
+                _with_interval(own, "correlation", signed=True),
+                f"{own['n']:,}",
+                "-" if own["between_systems"] is None else f"{own['between_systems']:+.3f}",
+            ]
+            for name, own in found.items()
+        ]
+        heading = f"Agreement with {title(rating)} (Spearman's correlation):"
+        yield Sheet(["metric", "between summaries", "n", "between systems"], rows, heading)
+
+
+def chart(report: Json) -> tuple[str, list[str]]:
+    """A caption, and a line of text for each system's interval. It is ASCII, which every log can show."""
+    ranked = ranking(report["systems"])
+    spans = {
+        name: [own["mean"] if own[end] is None else own[end] for end in ("low", "mean", "high")]
+        for name, own in ranked.estimates.items()
+    }
+    ends = [end for span in spans.values() for end in span]
+    lines, longest = [], max((len(one_line(name)) for name in spans), default=0)
+    for name, span in spans.items():
+        low, mean, high = (round((x - min(ends)) / (max(ends) - min(ends) or 1) * (_CHART_WIDTH - 1)) for x in span)
+        marks = ["-" if low < place < high else " " for place in range(_CHART_WIDTH)]
+        marks[low], marks[high], marks[mean] = "|", "|", "o"
+        figures = _with_interval(ranked.estimates[name], ranked.metric)
+        lines.append(f"{one_line(name):{longest}}  {''.join(marks)}  {figures}")
+    return f"{CAPTIONS[ranked.metric]}, with 95% intervals:" if lines else "", lines
+
+
+def claim_lines(claims: Sequence[Json]) -> list[list[str]]:
+    """For each of a comparison's worst claims: where it is, what it says, and what the source says."""
+    found = []
+    for claim in claims:
+        metric = claim["metric"]
+        change = " to ".join(written(claim[side], metric) for side in ("first", "second"))
+        said = f"{(claim.get('verdict') or 'summary').capitalize()}: {claim['text']}"
+        evidence = [f"Closest in the source: {text}" for text in claim.get("evidence", ())]
+        found.append([one_line(line) for line in (f"Example {claim['id']}, {title(metric)} {change}", said, *evidence)])
+    return found
+
+
+def one_line(text: str) -> str:
+    """Without the control characters by which a summary could write to a terminal."""
+    return " ".join(_CONTROL.sub(" ", text).split())
+
+
+def overview(systems: Json, also_shown: Sequence[str] = ()) -> list[Sheet]:
     """Quadrant shares, or lexical means where there are no quadrants, and what is left out of all that is shown."""
     has_quadrants = any(row["quadrants"] for row in systems.values())
     rows = []
@@ -76,17 +159,21 @@ def overview(systems: dict[str, Any], also_shown: Sequence[str] = ()) -> list[Sh
     return sheets
 
 
-def footnotes(report: Report) -> list[str]:
+def footnotes(report: Json) -> list[str]:
     return [*report["notes"], "Intervals are 95%.", f"Signature: {report['signature']}"]
 
 
 def _gaps(left_out: LeftOut, shown: Sequence[str]) -> list[list[str]]:
-    own = {name: left_out[name] for name in shown if name in left_out}
+    own = {name: left_out[name] for name in shown if name in left_out and name != "flagged"}  # as `semantic`
     return [[metrics, causes, f"{count:,}"] for metrics, count, causes in alike(own)]
 
 
-def _with_interval(estimate: dict[str, Any] | None, form: str) -> str:
+def _counts(figures: Json, *names: str) -> list[str]:
+    return [f"{figures[name]:,}" if name in figures else "-" for name in names]
+
+
+def _with_interval(estimate: Json | None, metric: str, *, signed: bool = False) -> str:
     if not estimate:
         return "-"
-    ends = "" if estimate["low"] is None else f" ({estimate['low']:{form}} to {estimate['high']:{form}})"
-    return f"{estimate['mean']:{form}}{ends}"
+    mean, ends = mean_and_ends(estimate, metric, signed=signed)
+    return f"{mean} ({ends})" if ends else mean

@@ -1,5 +1,6 @@
 // Brings to life the pages of dashboard/standalone.py, which have no server.
 import { el } from "./dom.js";
+import { startDownloads } from "./downloads.js";
 import { LAYERS } from "./layers.js";
 import { makePanes, replacePanes } from "./panes.js";
 import { settings } from "./settings.js";
@@ -9,10 +10,11 @@ import { startTooltips } from "./tooltip.js";
 
 Object.assign(facts, JSON.parse(document.querySelector("main").dataset.facts));
 startTooltips();
+startDownloads();
 
 for (const node of document.querySelectorAll("[data-figure]")) window.Plotly.newPlot(node, JSON.parse(node.dataset.figure));
 
-for (const node of document.querySelectorAll("[data-example]")) {
+function showExample(node) {
   const example = JSON.parse(node.dataset.example);
   const legend = Object.entries(LAYERS)
     .filter(([name]) => !["credit", "attended"].includes(name))
@@ -21,4 +23,11 @@ for (const node of document.querySelectorAll("[data-example]")) {
   const choose = (system) => (shown = replacePanes(shown, makePanes(example, system, settings(), choose)));
   node.append(el("div", { class: "top" }, el("h3", {}, el("bdi", {}, example.id)), el("div", { class: "layers" }, legend)), shown.node);
   choose(node.dataset.system);
+}
+
+// A folded example is drawn when it is opened: until then, its text has no size to scroll by.
+for (const node of document.querySelectorAll("[data-example]")) {
+  const fold = node.closest("details:not([open])");
+  if (fold) fold.addEventListener("toggle", () => showExample(node), { once: true });
+  else showExample(node);
 }

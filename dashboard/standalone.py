@@ -2,7 +2,6 @@
 
 import base64
 import json
-from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
 from typing import Any
@@ -12,64 +11,29 @@ from dash.development.base_component import Component
 from plotly.offline import get_plotlyjs
 from plotly.utils import PlotlyJSONEncoder
 
-from summlens.dashboard.explore import scatter
 from summlens.dashboard.figures import Figure
-from summlens.dashboard.page import about, facts, preset_facts
+from summlens.dashboard.page import facts, preset_facts
 from summlens.dashboard.palette import css_variables
 from summlens.dashboard.routes import example_json
-from summlens.dashboard.systems.everyone import COPYING_HINT, copying_figure, systems_table
-from summlens.dashboard.systems.paired import comparison
-from summlens.dashboard.view import parse_view
-from summlens.dashboard.widgets import GRAPH_CONFIG, attributes
+from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, downloads
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection
-from summlens.pipeline.analysis.systems import Pairing
 from summlens.pipeline.basics.quadrants import LINE
 from summlens.pipeline.metrics.catalogue import METRICS
 
-_WORST = 3  # for each system
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'; img-src data: blob:"
 )
 
 
-def report_page(queries: Queries, systems: Sequence[str], pairing: Pairing | None) -> str:
+def charted_page(queries: Queries, body: list[Component]) -> str:
     manifest = queries.store.manifest
-    view = parse_view({"systems": systems}, manifest)
-    map_figure, caption = scatter.still(view, queries)
-    charts = [html.Div([html.H2("The map"), _chart(map_figure), html.Div(caption, id="scatter-caption")])]
-    if manifest.has_quadrants:
-        figure = copying_figure(view.selection, queries)
-        charts.append(
-            html.Div([html.H2("Support against copying"), _chart(figure), html.P(COPYING_HINT, className="rule")])
-        )
-    body = [
-        html.H1(f"SummLens report: {manifest.name}"),
-        html.P(about(manifest), className="rule"),
-        *(html.P(note, className="note") for note in manifest.notes),
-        html.H2(["Systems", html.Small("means, with 95% intervals")]),
-        systems_table(view.selection, queries),
-    ]
-    metric, worst = ("semantic", "least supported") if manifest.has_quadrants else ("lexical", "least copied")
-    if pairing:
-        body.append(html.H2([html.Bdi(pairing.first), " (A) and ", html.Bdi(pairing.second), " (B)"]))
-        body += comparison(pairing, metric, clickable=False)
-    body.append(html.Div(charts, className="halves"))
-    for system in systems:
-        keys = queries.ordered(Selection(systems=(system,), ranges={metric: (None, None)}), metric, False)[:_WORST]
-        body += [html.H2(f"{system}: the {worst}")] * bool(len(keys))
-        body += [_comparison(queries, *queries.index.row_and_system(key), alone=True) for key in keys.tolist()]
-    body += [
-        html.H2("Signature"),
-        html.Code(manifest.signature_line),
-        html.P(manifest.models_line, className="rule"),
-    ]
     return _page(manifest.name, facts(manifest), body, f"<script>{get_plotlyjs()}</script>")
 
 
 def comparison_page(queries: Queries, row: int, system: str) -> str:
     manifest = queries.store.manifest
-    return _page(manifest.name, facts(manifest), [_comparison(queries, row, system, alone=False)])
+    return _page(manifest.name, facts(manifest), [example_section(queries, row, system, alone=False)])
 
 
 def text_page(source: str | None, references: list[str], row: dict[str, Any], preset: str) -> str:
@@ -90,12 +54,12 @@ def frame(source: str, height: int) -> str:
     return f'<iframe title="SummLens" {source} style="width: 100%; height: {height:d}px; border: 0"></iframe>'
 
 
-def _chart(figure: Figure) -> Component:
+def still_chart(name: str, figure: Figure) -> Component:
     content = json.dumps(figure | {"config": GRAPH_CONFIG | {"responsive": True}}, cls=PlotlyJSONEncoder)
-    return html.Div(className="chart", **attributes(data_figure=content))
+    return html.Div([html.Div(**attributes(data_figure=content)), downloads(name)], className="chart")
 
 
-def _comparison(queries: Queries, row: int, system: str, *, alone: bool) -> Component:
+def example_section(queries: Queries, row: int, system: str, *, alone: bool) -> Component:
     example = example_json(queries, Selection(), row, system)
     example["summaries"] = [
         own | {"label": None} for own in example["summaries"] if own["system"] == system or not alone
@@ -128,15 +92,17 @@ def _page(title: str, known: dict[str, Any], body: list[Component], libraries: s
 
 def _markup(node: Any) -> str:
     """Dash's HTML components as HTML, with every text escaped."""
-    if isinstance(node, list):
+    if isinstance(node, list | tuple):
         return "".join(map(_markup, node))
     if not isinstance(node, Component):
-        return escape(node or "")
+        return escape("" if node is None else str(node))
     properties = dict(node.to_plotly_json()["props"])
     children, tag = properties.pop("children", None), type(node).__name__.lower()
     if style := properties.get("style"):
         properties["style"] = ";".join(f"{name}:{value}" for name, value in style.items())
     written = "".join(
-        f' {name.removesuffix("Name")}="{escape(str(value))}"' for name, value in properties.items() if value
+        f' {name.removesuffix("Name")}="{escape(str(value))}"'
+        for name, value in properties.items()
+        if value is not None and value is not False
     )
     return f"<{tag}{written}>{_markup(children)}</{tag}>"

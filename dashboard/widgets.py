@@ -12,7 +12,6 @@ from dash.development.base_component import Component
 from summlens.dashboard import figures
 from summlens.dashboard.figures import Figure
 from summlens.pipeline.analysis.index import OWN
-from summlens.pipeline.analysis.systems import Estimate
 from summlens.pipeline.metrics.catalogue import METRICS
 
 Change = tuple[str, list[str], object]
@@ -146,17 +145,6 @@ def written(column: str, value: float | None, *lines: float) -> str:
 def written_values(values: Mapping[str, float | None], lines: Sequence[float]) -> dict[str, str]:
     """For the scripts, which format no summary's value themselves."""
     return {column: written(column, value, *lines) for column, value in values.items() if value is not None}
-
-
-def interval(estimate: Estimate | None, *, signed: bool = False) -> list[Any]:
-    if estimate is None:
-        return ["–"]
-    size = max(abs(value or 0) for value in (estimate.mean, estimate.low, estimate.high))
-    form = ("+" if signed else "") + (".3f" if size <= 1 else ",.1f")
-    if estimate.low == estimate.high:
-        return [f"{estimate.mean:{form}}"]
-    ends = f"{estimate.low:{form}} to {estimate.high:{form}}"
-    return [f"{estimate.mean:{form}}", html.Small(ends.replace("0.", ".") if size < 1 else ends)]
 
 
 def opening_row(row: dict[str, Any], *, with_system: bool = False) -> Component:

@@ -108,7 +108,7 @@ def test_filter_says_what_the_cut_cost(run, demo, tmp_path):
 def test_report_prints_a_table_or_json_and_gates_a_release(run, demo):
     table = run("report", demo.folder, "--compare", "t5-small", "lead-3", "--fail-under", "rouge1=0.1")
     assert table.returncode == 0
-    assert "lead-3 less t5-small" in table.stdout and demo.manifest.signature_line in table.stdout
+    assert "lead-3 minus t5-small" in table.stdout and demo.manifest.signature_line in table.stdout
     gated = run("report", demo.folder, "--json", "--fail-under", "0.6")
     assert json.loads(gated.stdout) == demo.report()
     assert gated.returncode == 1

@@ -13,6 +13,8 @@ from typer.testing import CliRunner
 
 from summlens import SummLensError, gate
 from summlens.cli import cli
+from summlens.pipeline import DATA
+from summlens.pipeline.store.manifest import load_manifest
 from tests.stores import scored
 
 SOURCE, COPY = "The harbour reopened on Tuesday after a week of storms.", "The harbour reopened on Tuesday."
@@ -29,7 +31,8 @@ def store(tmp_path_factory):
 
 
 def breaches(report, under=(), over=()):
-    return gate.breaches(report["systems"], gate.parse_bounds(under, over), named=False)
+    bounds = gate.parse_bounds(load_manifest(DATA / "demo" / "store"), under, over)
+    return gate.breaches(report["systems"], bounds, named=False)
 
 
 def test_each_mean_says_what_it_leaves_out(store):
@@ -110,28 +113,28 @@ def written(store, tmp_path):
 def test_markdown_renders_as_tables_with_names_as_text(written):
     page = MarkdownIt().enable("table").render(written(".md"))
     assert ODD in map(unescape, re.findall("<td>([^<]*)</td>", page))
-    assert f"{ODD} less good" in unescape(page) and "2 empty_summary" in page
+    assert f"{ODD} minus good" in unescape(page) and "2 empty_summary" in page
 
 
 def test_latex_keeps_names_as_text_and_rows_as_wide_as_their_table(written):
     text = written(".tex")
-    assert r"=a\textbar{}b\_ {*}c{*} \textless{}i\textgreater{}\&50\% \textbackslash{}\{\$\} less good" in text
+    assert r"=a\textbar{}b\_ {*}c{*} \textless{}i\textgreater{}\&50\% \textbackslash{}\{\$\} minus good" in text
     tables = re.findall(r"\\begin\{tabular\}\{(\w+)\}(.*?)\\end\{tabular\}", text, re.DOTALL)
-    assert len(tables) == 7
+    assert len(tables) == 6
     for columns, body in tables:
         assert {row.count(" & ") + 1 for row in body.splitlines() if row.endswith(r"\\")} == {len(columns)}
 
 
 def test_csv_and_json_hold_the_figures(store, written):
     assert json.loads(written(".JSON")) == store.report(compare=("good", ODD))
-    rows = {(row["system"], row["less"], row["metric"]): row for row in csv.DictReader(written(".csv").splitlines())}
+    rows = {(row["system"], row["minus"], row["metric"]): row for row in csv.DictReader(written(".csv").splitlines())}
     assert [rows["good", "", "rouge1"][name] for name in ("mean", "n", "why")] == ["1.0", "5", "1 no_reference"]
     assert [rows[f"'{ODD}", "good", "rouge1"][name] for name in ("mean", "n", "left_out")] == ["0.0", "2", "4"]
 
 
 def test_html_holds_the_comparison_and_what_is_left_out(written):
     text = unescape(re.sub("<[^>]*>", "", written(".html").rpartition("<body>")[2]))
-    assert f"good (A) and {ODD} (B)" in text and "B higher" in text
+    assert f"{ODD} (B) minus good (A)" in text and "B higher" in text
     assert "lexical: 4 left out (2 empty_summary, 1 empty_source, 1 unreadable)" in text
 
 

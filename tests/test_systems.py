@@ -4,8 +4,9 @@ import pytest
 from scipy.stats import bootstrap
 
 import summlens
+from summlens.pipeline.analysis.bootstrap import estimate
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection, Transition
-from summlens.pipeline.analysis.systems import Pairing, estimate, support_by_copying, system_rows
+from summlens.pipeline.analysis.systems import Pairing, support_by_copying, system_rows
 from tests.stores import demo_rows, pair
 
 A, B = "bart-large-cnn", "flan-t5-base"
@@ -42,9 +43,9 @@ def test_two_systems_are_paired(demo, wide):
     assert (found.higher, found.lower, found.estimate.n) == ((change > 0).sum(), (change < 0).sum(), 60)
     assert demo.queries.index.row_and_system(pairing.worst_first("semantic")[0]) == (change.idxmin(), B)
     by_genre = change.groupby([row["genre"] for row in demo_rows()]).mean().to_dict()
-    assert {name: d.estimate.mean for name, d in pairing.by_slice("semantic", "input:genre").items()} == pytest.approx(
-        by_genre
-    )
+    groups = demo.report(compare=(A, B), by="genre")["groups"]
+    found = {name: group["comparison"]["differences"]["semantic"]["mean"] for name, group in groups.items()}
+    assert found == pytest.approx(by_genre)
     counts = pd.Series(list(zip(wide.quadrant[A], wide.quadrant[B], strict=True))).value_counts().to_dict()
     assert pairing.transitions() == counts
     cell = Selection(transition=Transition(systems=(A, B), quadrants=("extraction", "hallucination")))
@@ -64,7 +65,7 @@ def test_the_table_holds_the_chosen_systems(demo):
 def test_missing_outputs_are_counted_and_left_out_of_pairs(score):
     outputs = ["Rain fell.", None, "Gold rose."]
     store = score(
-        [pair("Rain fell.", own, "Rain fell.") | {"year": 2000 + i / 2} for i, own in enumerate(outputs * 8)],
+        [pair("Rain fell.", own, "Rain fell.") | {"year": 2000 + i} for i, own in enumerate(outputs * 8)],
         preset="lexical",
     )
     report = store.report(compare=("reference", "model"))
@@ -74,9 +75,9 @@ def test_missing_outputs_are_counted_and_left_out_of_pairs(score):
         "n": 16,
         "lower": 8,
     }
-    slices = Pairing(store.queries, EVERYTHING, "reference", "model").by_slice("lexical", "input:year")
-    assert (len(slices), sum(d.estimate.n for d in slices.values())) == (5, 16)
-    assert [*slices][:2] == ["2,000 to 2,002", "2,002 to 2,005"]
+    groups = store.report(compare=("reference", "model"), by="year")["groups"]
+    assert sum(group["comparison"]["differences"].get("lexical", {"n": 0})["n"] for group in groups.values()) == 16
+    assert [*groups][:2] == ["2000 to 2004", "2005 to 2009"]
 
 
 def test_support_within_bands_of_copying(demo, wide):

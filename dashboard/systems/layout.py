@@ -3,29 +3,32 @@
 from dash import html
 
 from summlens.dashboard.parts import Page
-from summlens.dashboard.systems import everyone, paired
+from summlens.dashboard.systems import everyone, opening, paired
+from summlens.dashboard.systems.charts import COPYING_HINT
+from summlens.dashboard.systems.download import report_button
 from summlens.dashboard.widgets import chart
 from summlens.pipeline.store.reader import StoreReader
 
 
 def systems_page(store: StoreReader) -> Page:
-    lacks_support = not store.manifest.has_quadrants
-    copying = [
-        html.H2("Support against copying"),
-        html.P(everyone.COPYING_HINT, className="rule"),
-        chart("support-by-copying"),
-    ]
+    copying = [html.H2("Support against copying"), html.P(COPYING_HINT, className="rule"), chart("support-by-copying")]
     return Page(
         "systems",
         "Systems",
         [
-            html.H2(["Systems", html.Small("means, with 95% intervals")]),
-            html.Div(id="systems-table"),
-            html.H2("Two, on the same examples"),
+            html.Div([html.Div(id="pair", className="rule"), report_button()], id="systems-bar"),
+            html.Div(id="answer"),
+            html.P(id="intervals-caption", className="rule"),
+            html.Div(chart("intervals"), id="intervals-frame"),
+            html.Div(id="sample"),
+            html.H2("The pair, on the same examples"),
             html.Div(id="paired"),
-            html.Div(copying, hidden=lacks_support),
+            html.H2(["Every system", html.Small("means, with 95% intervals")]),
+            html.Div(id="systems-table"),
+            html.Div(id="agreement"),
+            html.Div(copying, hidden=not store.manifest.has_quadrants),
         ],
-        views=[everyone, paired],
+        views=[opening, paired, everyone],
         columns=6,
         order=paired.order,
     )

@@ -1,92 +1,94 @@
 """Two systems, on the examples that they share."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
-from summlens.dashboard.view import SELECTION_FIELDS, View
-from summlens.dashboard.widgets import attributes, button, interval, meaning, menu, note, opening_row, put, title
-from summlens.pipeline.analysis.index import OWN
+from summlens.dashboard.systems import tables
+from summlens.dashboard.systems.choice import PAIR_FIELDS, chosen_metric, chosen_pair, measured, sortable
+from summlens.dashboard.view import View
+from summlens.dashboard.widgets import button, menu, opening_row, put
+from summlens.pipeline.analysis.answer import Json
+from summlens.pipeline.analysis.compared import RATE, described, headline_metrics, title
+from summlens.pipeline.analysis.groups import groupable, groups
 from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.report import comparison, differences
 from summlens.pipeline.analysis.selection import Transition
-from summlens.pipeline.analysis.systems import AT_EQUAL_COPYING, Difference, Pairing, headline_metrics
-from summlens.pipeline.analysis.unscored import sentences
-from summlens.pipeline.basics.example import REFERENCE
+from summlens.pipeline.analysis.systems import Pairing
 from summlens.pipeline.basics.quadrants import NAMES
-from summlens.pipeline.metrics.catalogue import METRICS
 
-FIELDS = (*SELECTION_FIELDS, "first", "second", "metric", "slice")
+FIELDS = (*PAIR_FIELDS, "metric", "slice")
 OUTPUTS = ("paired.children",)
 
 _REGRESSIONS = 8
+_MOST_GROUPS = 12
+_LEGEND = "Bold: the 95% interval leaves out 0. Only unfaithful_rate allows for the checker's errors."
 
 
-def _pairing(view: View, queries: Queries) -> tuple[Pairing, str]:
-    manifest, look = queries.store.manifest, view.look
-    systems = sorted(manifest.systems, key=lambda system: system == REFERENCE)
-    first, second = look.first or systems[0], look.second or systems[:2][-1]
-    return Pairing(queries, view.selection, first, second), look.metric or (
-        "semantic" if manifest.has_quadrants else "lexical"
-    )
+def _listed(view: View, pairing: Pairing) -> Pairing:
+    """Narrowed to the chosen cell of the quadrant table, if that is this pair's."""
+    cell = view.selection.transition
+    is_own = cell and cell.systems == (pairing.first, pairing.second)
+    return replace(pairing, selection=view.selection) if is_own else pairing
 
 
 def order(view: View, queries: Queries) -> Any:
-    pairing, metric = _pairing(view, queries)
-    return pairing.worst_first(metric)
+    selection, metric = measured(view, queries), chosen_metric(view, queries)
+    if pair := chosen_pair(view, queries):
+        return _listed(view, Pairing(queries, selection, *pair)).worst_first(metric)
+    return queries.ordered(selection, metric, described(queries.store.manifest, metric).better == "lower")
 
 
 def render(view: View, queries: Queries) -> tuple[list[Component]]:
-    index, manifest = queries.index, queries.store.manifest
-    if len(manifest.systems) < 2:
-        return ([note("This store has one system, so there are no two to compare.")],)
-    pairing, metric = _pairing(view, queries)
-    own = [name for name in {**index.categories, **index.numbers} if name.startswith(OWN)]
-    menus = [
-        menu("A", "first", {"Systems": manifest.systems}, pairing.first),
-        menu("B", "second", {"Systems": manifest.systems}, pairing.second),
-        menu("by", "metric", {"Metrics": [name for name in queries.computed() if name in METRICS]}, metric),
-    ]
-    sliced_by = view.look.slice or next(iter(own), None)
-    parts = [html.Div(menus, className="rule"), *comparison(pairing, metric)]
-    if not pairing.differences([metric]):
-        return (parts,)
-    parts += [html.H3(f"Where B falls furthest behind A in {metric}"), _regressions(pairing, metric)]
-    if sliced_by:
-        heading = html.Div(
-            [html.H3(f"B less A in {metric}"), menu("for each", "slice", {"Your columns": own}, sliced_by)],
-            className="rule",
-        )
-        parts += [heading, _differences(title(sliced_by), pairing.by_slice(metric, sliced_by))]
+    if not (pair := chosen_pair(view, queries)):
+        is_alone = len(queries.store.manifest.systems) == 1
+        lack = "This store has one system. To compare it, add another with summlens add."
+        return ([html.P(lack if is_alone else "Press a second system above to compare the two.", className="rule")],)
+    pairing, metric = Pairing(queries, measured(view, queries), *pair), chosen_metric(view, queries)
+    listed, metrics = _listed(view, pairing), list(dict.fromkeys([*headline_metrics(queries), metric]))
+    compared = comparison(pairing, metrics)
+    parts = side_by_side(listed, compared, metrics, clickable=True)
+    heading = [html.H3("Where B falls furthest behind A"), menu("in", "metric", {"Metrics": sortable(queries)}, metric)]
+    parts.append(html.Div(heading, className="rule"))
+    if cell := listed.selection.transition:
+        moved = " to ".join(cell.quadrants)
+        parts.append(html.P(f"Only from {moved}. The cell narrows this list, and no figure.", className="rule"))
+    parts.append(_regressions(listed, metric))
+    if metric in compared["differences"] and (columns := groupable(queries)):
+        parts += _by_group(pairing, metric, columns, view.look.slice or columns[0])
     return (parts,)
 
 
-def comparison(pairing: Pairing, metric: str, *, clickable: bool = True) -> list[Component]:
-    metrics = list(dict.fromkeys([metric, *headline_metrics(pairing.queries)]))
-    gaps = [html.P(line, className="note") for line in sentences(pairing.left_out(metrics))]
-    if not (differences := pairing.differences(metrics)):
-        return [note("These two share no scored example in the selection."), *gaps]
-    if alike := pairing.at_equal_copying():
-        differences = dict([*list(differences.items())[:1], (AT_EQUAL_COPYING, alike), *differences.items()])
-    halves = [html.Div([html.H3("B less A"), _differences("metric", differences), *gaps])]
-    if pairing.queries.store.manifest.has_quadrants:
+def side_by_side(pairing: Pairing, compared: Json, metrics: list[str], *, clickable: bool) -> list[Component]:
+    """The differences, and the moves between quadrants."""
+    manifest = pairing.queries.store.manifest
+    names = html.P([html.Bdi(pairing.second), " (B) minus ", html.Bdi(pairing.first), " (A)"], className="pair-names")
+    gaps = tables.left_out_notes({"": compared["left_out"]}, metrics)
+    if not (found := differences(compared, [RATE, *metrics])):
+        return [names, html.P("These two share no scored example in the selection.", className="rule"), *gaps]
+    rows = [(tables.metric_heading(manifest, name, scope="row"), own, name) for name, own in found.items()]
+    legend = _LEGEND if RATE in found else _LEGEND.partition(" Only")[0]
+    halves = [html.Div([tables.differences_table("metric", rows), html.P(legend, className="rule"), *gaps])]
+    if "semantic" in found:
         halves.append(html.Div([html.H3("From A's quadrant (rows) to B's"), _transitions(pairing, clickable)]))
-    return [html.Div(halves, className="halves")]
+    return [names, html.Div(halves, className="halves")]
 
 
-def _differences(what: str, differences: dict[str, Difference]) -> Component:
-    head = [html.Th(what), *(html.Th(name, className="number") for name in ("mean", "B higher", "tied", "B lower"))]
-    rows = []
-    for name, own in differences.items():
-        mean, counts = own.estimate, (own.higher, own.estimate.n - own.higher - own.lower, own.lower)
-        is_clear = mean.low is not None and mean.high is not None and mean.low * mean.high > 0
-        cells = [
-            html.Th(name, scope="row", **attributes(data_tip=meaning(name) if what == "metric" else None)),
-            html.Td(interval(mean, signed=True), className="number clear" if is_clear else "number"),
-        ]
-        rows.append(html.Tr(cells + [html.Td(f"{count:,}", className="number") for count in counts]))
-    return html.Table([html.Thead(html.Tr(head)), html.Tbody(rows)], className="figures")
+def _by_group(pairing: Pairing, metric: str, columns: list[str], by: str) -> list[Component]:
+    parts = groups(pairing.queries, pairing.selection, by)
+    rows = [
+        (html.Th(html.Bdi(name), scope="row"), own.figures, metric)
+        for name, part in islice(parts.items(), _MOST_GROUPS)
+        if (own := replace(pairing, selection=part).differences([metric]).get(metric))
+    ]
+    heading = [html.H3(f"B minus A in {title(metric)}"), menu("for each", "slice", {"Columns": columns}, by)]
+    shown = [html.Div(heading, className="rule"), tables.differences_table(title(by), rows)]
+    if len(parts) > _MOST_GROUPS:
+        shown.append(html.P(f"The {_MOST_GROUPS} most frequent of {len(parts):,} values.", className="rule"))
+    return shown
 
 
 def _transitions(pairing: Pairing, clickable: bool) -> Component:
@@ -96,17 +98,16 @@ def _transitions(pairing: Pairing, clickable: bool) -> Component:
 
     def cell(before: str, after: str) -> Component:
         own = Transition(systems=(pairing.first, pairing.second), quadrants=(before, after))
-        count, change = (
-            counts.get((before, after), 0),
-            put("transition", value=None if own == chosen else own.model_dump()),
-        )
-        if not clickable:
-            return html.Td(f"{count:,}", style={"text-align": "center"})
+        count = counts.get((before, after), 0)
         label = f"{before} to {after}: {count:,}"
-        chooser = button(
-            f"{count:,}", change, kind="cell", pressed=own == chosen, label=label, tip=label, disabled=not count
-        )
-        return html.Td(chooser, style={"--weight": f"{(count / most) ** 0.5:.2f}"})
+        content: Component = html.Div(f"{count:,}", className="cell", title=label)
+        if clickable:
+            change = put("transition", value=None if own == chosen else own.model_dump())
+            is_idle = not count and own != chosen
+            content = button(
+                f"{count:,}", change, kind="cell", pressed=own == chosen, label=label, tip=label, disabled=is_idle
+            )
+        return html.Td(content, style={"--weight": f"{(count / most) ** 0.5:.2f}"})
 
     head = [
         html.Td(),
@@ -117,18 +118,12 @@ def _transitions(pairing: Pairing, clickable: bool) -> Component:
 
 
 def _regressions(pairing: Pairing, metric: str) -> Component:
-    queries, selection = pairing.queries, pairing.selection
-    after = queries.rows(selection, pairing.worst_first(metric)[:_REGRESSIONS].tolist(), [metric])
-    before = queries.rows(selection, [queries.index.key(row["row"], pairing.first) for row in after], [metric])
-    sign = -1 if metric in METRICS and METRICS[metric].better == "lower" else 1
     rows = [
         opening_row(b | {"values": {"a": a["values"][metric], "b": b["values"][metric]}})
-        for a, b in zip(before, after, strict=True)
-        if sign * b["values"][metric] < sign * a["values"][metric]
+        for a, b in pairing.regressions(metric, _REGRESSIONS)
     ]
-    head = [
-        html.Th("id", className="id"),
-        html.Th("B's summary"),
-        *(html.Th(side, className="number") for side in "AB"),
-    ]
-    return html.Table([html.Thead(html.Tr(head)), html.Tbody(rows)], id="regressions") if rows else note("Nowhere.")
+    if not rows:
+        return html.P("Nowhere.", className="rule")
+    sides = (html.Th(side, className="number") for side in "AB")
+    head = [html.Th("id", className="id"), html.Th("B's summary"), *sides]
+    return html.Table([html.Thead(html.Tr(head)), html.Tbody(rows)], id="regressions")

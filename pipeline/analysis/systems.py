@@ -2,42 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from summlens.pipeline.analysis.bootstrap import GROUP, Estimate, Numbers, estimate
+from summlens.pipeline.analysis.compared import SHARES, column, described
 from summlens.pipeline.analysis.index import arrays
+from summlens.pipeline.analysis.powered import wilson
 from summlens.pipeline.analysis.queries import Bins, Queries
-from summlens.pipeline.analysis.selection import EVERYTHING, Selection, Sql
+from summlens.pipeline.analysis.selection import Selection, Sql
 from summlens.pipeline.analysis.unscored import CLUES, LeftOut, applies, left_out, reason, tally
 from summlens.pipeline.basics.quadrants import NAMES
-from summlens.pipeline.metrics.catalogue import METRICS
 
-HEADLINE = ("semantic", "lexical", "rouge1", "rouge2", "rougeL", "summary_words")
-AT_EQUAL_COPYING = "semantic, at equal copying"
-
-# Examples are dealt at random into groups, and the bootstrap draws groups: a million rows then cost what a thousand do.
-_GROUPS = 1000
-_RESAMPLES = 1000
-_GROUP = f"hash(row) % {_GROUPS}"
 _TIE = 1e-9
 _BANDS = Bins("lexical", 0, 1, 5)
 _EQUAL_COPYING = 0.1  # of `lexical`
-_MAX_SLICES = 12
-
-Numbers = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean with its 95% interval, which a single example does not have."""
-
-    mean: float
-    low: float | None
-    high: float | None
-    n: int
+_EQUAL_LENGTH = 0.2  # of the longer summary's words
 
 
 @dataclass(frozen=True)
@@ -51,70 +33,45 @@ class SystemRow:
 
 @dataclass(frozen=True)
 class Difference:
-    """The second system's value less the first's."""
+    """The second system's value minus the first's."""
 
     estimate: Estimate
     higher: int
     lower: int
+    first_mean: float  # on the same examples
 
     @property
     def figures(self) -> dict[str, float | None]:
-        return asdict(self.estimate) | {"higher": self.higher, "lower": self.lower}
-
-
-@lru_cache(16)
-def _draws(groups: int) -> NDArray[np.float32]:
-    """How often each group is drawn, in each resample."""
-    drawn = np.random.RandomState(0).randint(groups, size=(_RESAMPLES, groups))
-    return np.stack([np.bincount(row, minlength=groups) for row in drawn]).astype(np.float32)
-
-
-def estimate(sums: Numbers, counts: Numbers) -> Estimate | None:
-    sums, counts = sums[counts > 0], counts[counts > 0]
-    if not len(counts):
-        return None
-    mean = float(sums.sum() / counts.sum())
-    if len(counts) < 2:
-        return Estimate(mean, None, None, int(counts.sum()))
-    draws = _draws(len(counts))
-    low, high = np.percentile((draws @ sums) / (draws @ counts), [2.5, 97.5]).tolist()
-    return Estimate(mean, low, high, int(counts.sum()))
-
-
-def expected_metrics(queries: Queries) -> list[str]:
-    """Those that have a value, and those whose total lack needs explaining."""
-    expected = {*queries.computed(), "summary_words"}
-    if queries.store.manifest.has_quadrants:
-        expected.add("semantic")
-    return [name for name in METRICS if name in expected]
-
-
-def headline_metrics(queries: Queries) -> list[str]:
-    expected = expected_metrics(queries)
-    return [name for name in HEADLINE if name in expected]
+        return asdict(self.estimate) | {"higher": self.higher, "lower": self.lower, "first_mean": self.first_mean}
 
 
 def system_rows(queries: Queries, selection: Selection, metrics: Sequence[str]) -> dict[str, SystemRow]:
-    totals = "".join(f", sum({c})::DOUBLE, count({c})" for c in map(queries.index.number, metrics))
+    totals = "".join(f", sum({c})::DOUBLE, count({c})" for c in (column(queries, name) for name in metrics))
 
     def query(q: Sql) -> str:
         placed = ", ".join(f"count(*) FILTER (place = {i})" for i in range(len(NAMES)))
         return (
             f"SELECT system, count(*), count(*) FILTER (summary_words IS NULL), {placed}{totals} "
             f"FROM (SELECT *, {q.quadrant(selection)} AS place FROM scores WHERE {q.where(selection)}) "
-            f"GROUP BY system, {_GROUP} ORDER BY system, {_GROUP}"
+            f"GROUP BY system, {GROUP} ORDER BY system, {GROUP}"
         )
 
     systems, *columns = arrays(queries.answer(query))
     gaps, rows = left_out(queries, selection, metrics), {}
     for system in selection.systems or queries.store.manifest.systems:
-        count, missing, *rest = (column[systems == system] for column in columns)
+        count, missing, *rest = (values[systems == system] for values in columns)
         placed, sums = [int(part.sum()) for part in rest[: len(NAMES)]], rest[len(NAMES) :]
         means = {name: estimate(sums[2 * i], sums[2 * i + 1]) for i, name in enumerate(metrics)}
         shares = {name: n / sum(placed) for name, n in zip(NAMES, placed, strict=True) if sum(placed)}
-        known = {name: mean for name, mean in means.items() if mean}
+        known = {name: _as_share(mean) if name in SHARES else mean for name, mean in means.items() if mean}
         rows[system] = SystemRow(int(count.sum()), int(missing.sum()), known, shares, gaps[system])
     return rows
+
+
+def _as_share(share: Estimate) -> Estimate:
+    """With Wilson's interval: the bootstrap would be sure of a share of 0."""
+    _, low, high = wilson(share.mean, share.n)
+    return Estimate(share.mean, float(low), float(high), share.n)
 
 
 def support_by_copying(queries: Queries, selection: Selection) -> dict[str, list[tuple[float, Estimate]]]:
@@ -122,7 +79,7 @@ def support_by_copying(queries: Queries, selection: Selection) -> dict[str, list
     table = queries.answer(
         lambda q: (
             f"SELECT system, {_BANDS.place(q, 'lexical')} AS band, sum(lexical), sum(semantic), count(*) FROM scores "
-            f"WHERE semantic IS NOT NULL AND {q.where(selection)} GROUP BY system, band, {_GROUP} ORDER BY {_GROUP}"
+            f"WHERE semantic IS NOT NULL AND {q.where(selection)} GROUP BY system, band, {GROUP} ORDER BY {GROUP}"
         )
     )
     systems, bands, copying, sums, counts = arrays(table)
@@ -146,7 +103,7 @@ class Pairing:
     second: str
 
     def _joined(self, q: Sql, columns: Sequence[str]) -> str:
-        listed = "".join(f", {column} AS c{i}" for i, column in enumerate(columns))
+        listed = "".join(f", {sql} AS c{i}" for i, sql in enumerate(columns))
         passes = q.where(self.selection.without("systems"))
         a, b = (
             f"(SELECT row, key, {passes} AS passes{listed} FROM scores WHERE system = {q.value(system)})"
@@ -154,19 +111,46 @@ class Pairing:
         )
         return f"(SELECT a.row, b.key, a, b FROM {a} a JOIN {b} b USING (row) WHERE a.passes OR b.passes)"
 
-    def differences(self, metrics: Sequence[str]) -> dict[str, Difference]:
-        columns = [self.queries.index.number(name) for name in metrics]
-        totals = ", ".join(_totals(f"(b.c{i} - a.c{i})") for i in range(len(columns))) or "1"
-        table = self.queries.answer(
-            lambda q: f"SELECT {totals} FROM {self._joined(q, columns)} GROUP BY {_GROUP} ORDER BY {_GROUP}"
+    def _totals(
+        self, columns: Sequence[str], pairs: Sequence[tuple[str, str]], where: str = "true"
+    ) -> list[Difference | None]:
+        """A difference for each of `pairs`, which are SQL for the first system's value and the second's."""
+        totals = ", ".join(
+            f"sum({b} - {a})::DOUBLE, count({b} - {a}), count(*) FILTER ({b} - {a} > {_TIE}), "
+            f"count(*) FILTER ({a} - {b} > {_TIE}), coalesce(sum({a}) FILTER ({b} IS NOT NULL), 0)::DOUBLE"
+            for a, b in pairs
         )
-        found = arrays(table)
-        return {name: own for i, name in enumerate(metrics) if (own := _difference(found[4 * i : 4 * i + 4]))}
+        found = arrays(
+            self.queries.answer(
+                lambda q: (
+                    f"SELECT {totals or 1} FROM {self._joined(q, columns)} WHERE {where} "
+                    f"GROUP BY {GROUP} ORDER BY {GROUP}"
+                )
+            )
+        )
+        return [_difference(*found[5 * i : 5 * i + 5]) for i in range(len(pairs))]
+
+    def differences(self, metrics: Sequence[str]) -> dict[str, Difference]:
+        columns = [column(self.queries, name) for name in metrics]
+        found = self._totals(columns, [(f"a.c{i}", f"b.c{i}") for i in range(len(metrics))])
+        return {name: own for name, own in zip(metrics, found, strict=True) if own}
+
+    def with_failures(self, metric: str, *, higher_is_better: bool) -> Difference | None:
+        """Where only one system has a value, the other counts as the worst in the metric's range, or else in the store.
+
+        A user's own column may be filled in for some summaries only, so there only a missing output counts.
+        """
+        info, values = described(self.queries.store.manifest, metric), column(self.queries, metric)
+        end, extreme = (info.range[0], "min") if higher_is_better else (info.range[1], "max")
+        worst = f"(SELECT {extreme}({values}) FROM scores)" if end is None else f"{end:f}::DOUBLE"
+        counts = "true" if info.origin == "built-in" else "summary_words IS NULL"
+        columns = [values, f"coalesce({values}, CASE WHEN {counts} THEN {worst} END)"]
+        return self._totals(columns, [("a.c1", "b.c1")], "a.c0 IS NOT NULL OR b.c0 IS NOT NULL")[0]
 
     def left_out(self, metrics: Sequence[str]) -> LeftOut:
         """The pairs in which one has no value. Where neither has, the reason is the second's."""
         metrics = [name for name in metrics if applies(name, self.first) and applies(name, self.second)]
-        columns = [CLUES, *map(self.queries.index.number, metrics)]
+        columns = [CLUES, *(column(self.queries, name) for name in metrics)]
         gaps = "".join(
             f", count(*) - count(b.c{i}) AS b{i}, count(b.c{i}) FILTER (a.c{i} IS NULL) AS a{i}"
             for i in range(1, len(columns))
@@ -182,36 +166,13 @@ class Pairing:
 
     def at_equal_copying(self) -> Difference | None:
         """In `semantic`, on the examples where the two copy about as much."""
-        table = self.queries.answer(
-            lambda q: (
-                f"SELECT {_totals('(b.c0 - a.c0)')} FROM {self._joined(q, ['semantic', 'lexical'])} "
-                f"WHERE abs(b.c1 - a.c1) <= {_EQUAL_COPYING + _TIE} GROUP BY {_GROUP} ORDER BY {_GROUP}"
-            )
-        )
-        return _difference(arrays(table))
+        alike = f"abs(b.c1 - a.c1) <= {_EQUAL_COPYING + _TIE}"
+        return self._totals(["semantic", "lexical"], [("a.c0", "b.c0")], alike)[0]
 
-    def by_slice(self, metric: str, name: str) -> dict[str, Difference]:
-        """Within each value of a facet (the most frequent ones), or within each fifth of a numeric column's range."""
-        index = self.queries.index
-        titles: dict[Any, str]
-        if name in index.categories:
-            titles = {value: value or "(none)" for value in list(self.queries.tally(EVERYTHING, name))[:_MAX_SLICES]}
-            bins = None
-        else:
-            bins = Bins(name, *self.queries.extent(name)[:2], 5)
-            titles = {str(i): f"{bins.edges[i]:,.4g} to {bins.edges[i + 1]:,.4g}" for i in range(5)} | {None: "(none)"}
-
-        def query(q: Sql) -> str:
-            column = index.category(name) if bins is None else index.number(name)
-            part = (
-                column if bins is None else f"CASE WHEN {column} IS NOT NULL THEN {bins.place(q, column)}::VARCHAR END"
-            )
-            joined = self._joined(q, [index.number(metric), part])
-            return f"SELECT b.c1, {_totals('(b.c0 - a.c0)')} FROM {joined} GROUP BY b.c1, {_GROUP} ORDER BY {_GROUP}"
-
-        parts, *totals = arrays(self.queries.answer(query))
-        found = {title: _difference([column[parts == value] for column in totals]) for value, title in titles.items()}
-        return {title: difference for title, difference in found.items() if difference}
+    def at_equal_length(self) -> Difference | None:
+        """In `semantic`, on the examples where the two write about as much."""
+        alike = f"abs(b.c1 - a.c1) <= {_EQUAL_LENGTH} * greatest(a.c1, b.c1)"
+        return self._totals(["semantic", "summary_words"], [("a.c0", "b.c0")], alike)[0]
 
     def transitions(self) -> dict[tuple[str, str], int]:
         """How many examples go from each quadrant under the first system to each under the second."""
@@ -223,26 +184,38 @@ class Pairing:
         )
         return {(NAMES[a], NAMES[b]): int(count) for a, b, count in zip(*arrays(table), strict=True)}
 
-    def worst_first(self, metric: str) -> NDArray[np.int32]:
+    def _sign(self, metric: str, higher_is_better: bool | None) -> int:
+        """Unless it is given, the store says which way is better."""
+        if higher_is_better is None:
+            higher_is_better = described(self.queries.store.manifest, metric).better != "lower"
+        return 1 if higher_is_better else -1
+
+    def worst_first(self, metric: str, *, higher_is_better: bool | None = None) -> NDArray[np.int32]:
         """The keys of the second system's summaries, from its largest regression to its largest gain."""
-        column = self.queries.index.number(metric)
-        direction = "DESC" if metric in METRICS and METRICS[metric].better == "lower" else "ASC"
+        direction = "ASC" if self._sign(metric, higher_is_better) > 0 else "DESC"
         table = self.queries.answer(
             lambda q: (
-                f"SELECT key FROM {self._joined(q, [column])} WHERE b.c0 - a.c0 IS NOT NULL "
+                f"SELECT key FROM {self._joined(q, [column(self.queries, metric)])} WHERE b.c0 - a.c0 IS NOT NULL "
                 f"ORDER BY b.c0 - a.c0 {direction}, row"
             ),
             large=True,
         )
         return arrays(table)[0]
 
+    def regressions(
+        self, metric: str, most: int, *, higher_is_better: bool | None = None
+    ) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+        """Both systems' rows where the second is worse, from the worst."""
+        queries = self.queries
+        keys = self.worst_first(metric, higher_is_better=higher_is_better)[:most]
+        after = queries.rows(self.selection, keys.tolist(), [metric])
+        before = queries.rows(self.selection, [queries.index.key(row["row"], self.first) for row in after], [metric])
+        sign = self._sign(metric, higher_is_better)
+        pairs = zip(before, after, strict=True)
+        return [(a, b) for a, b in pairs if sign * (a["values"][metric] - b["values"][metric]) > _TIE]
 
-def _totals(change: str) -> str:
-    signs = f"count(*) FILTER ({change} > {_TIE}), count(*) FILTER ({change} < -{_TIE})"
-    return f"sum({change})::DOUBLE, count({change}), {signs}"
 
-
-def _difference(totals: Sequence[Numbers]) -> Difference | None:
-    sums, counts, higher, lower = totals
-    mean = estimate(sums, counts)
-    return Difference(mean, int(higher.sum()), int(lower.sum())) if mean else None
+def _difference(sums: Numbers, counts: Numbers, higher: Numbers, lower: Numbers, firsts: Numbers) -> Difference | None:
+    if mean := estimate(sums, counts):
+        return Difference(mean, int(higher.sum()), int(lower.sum()), float(firsts.sum()) / mean.n)
+    return None
