@@ -27,7 +27,7 @@ class Trial:
 
     def score(self, example: Example) -> list[dict[str, Any]]:
         [found] = self.scorer.examine([example], self._last_source)
-        self._last_source = {example.document: own.source.target for own in found if own.source}
+        self._last_source = {example.document: source.target} if (source := found[0].source) else {}
         return as_rows(tabulate([example], [found]))
 
     def differences(self) -> list[str]:
