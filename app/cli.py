@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from summlens.commands import check, filter, generate, labels, report, score, serve
+from summlens.commands import check, filter, generate, judge, labels, report, score, serve
 from summlens.commands.options import SeveralModels
 from summlens.pipeline.basics.errors import SummLensError
 
@@ -44,6 +44,7 @@ cli.command(cls=SeveralModels)(generate.generate)
 cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(serve.serve)
 cli.command()(filter.filter)
 cli.command()(report.report)
+cli.command()(judge.judge)
 cli.command()(labels.labels)
 
 

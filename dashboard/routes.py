@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 from flask import Blueprint, Response, request
 
+from summlens.dashboard.curate.dealing import step_in_queue
 from summlens.dashboard.curate.downloads import download
-from summlens.dashboard.curate.labelling import deal, label_routes, labels_json
+from summlens.dashboard.curate.labelling import label_routes, labels_json
 from summlens.dashboard.explore import table
 from summlens.dashboard.page import status_of
 from summlens.dashboard.parts import Page
@@ -30,7 +31,7 @@ def example_json(queries: Queries, selection: Selection, row: int, system: str) 
     found["summaries"] = [
         own
         | score
-        | {"verdict": queries.verdicts.shown(row, own["system"])}
+        | {"verdict": said["verdicts"][own["system"]]}
         | {"label": said["labels"][own["system"]], "fingerprint": str(score["fingerprint"])}
         for own, score in zip(found["summaries"], scores, strict=True)
     ]
@@ -96,15 +97,15 @@ def routes(queries: Queries, models: dict[str, str], pages: list[Page]) -> Bluep
         opened = current.look.open
         if current.look.section == "curate" and opened:  # only the cut's own system has a place in it
             current = _opening(current, opened[0])
-        if (dealt := deal(current, queries, body())) is not None:
-            current, opened, by = _opening(current, dealt), None, 0
+        if queued := step_in_queue(current, queries, body(), by):
+            return queued
         keys = orders.get(current.look.section, table.order)(current, queries)
         place = None
         if current.look.open and len(places := np.flatnonzero(keys == index.key(*current.look.open))):
             place = min(max(int(places[0]) + by, 0), len(keys) - 1)
         elif len(keys) and (by or not current.look.open):
             place = 0
-        stays = opened and not (by or current.look.queue or body().get("follow"))  # a card that was chosen
+        stays = opened and not (by or body().get("follow"))  # a card that was chosen
         own = opened if stays else current.look.open
         if place is None:
             return {"total": len(keys), "place": None, "open": own}

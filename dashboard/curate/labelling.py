@@ -1,17 +1,14 @@
-"""The routes behind the label keys, and the dealing of the random queue."""
+"""The routes behind the label keys."""
 
 from collections.abc import Callable
 
-import numpy as np
 from flask import Blueprint, request
 from pydantic import BaseModel, ValidationError
 
-from summlens.dashboard.curate.cutting import cut_of
-from summlens.dashboard.view import Json, View
+from summlens.dashboard.view import Json
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.row_labels import ConflictError
 from summlens.pipeline.basics.errors import SummLensError
-from summlens.pipeline.curate.audit import queue, waiting
 from summlens.pipeline.store.labels import Label
 
 
@@ -22,31 +19,16 @@ class _Request(BaseModel):
     label: Label = Label()
     change: int = 0
     reader: str = ""
+    in_queue: bool = False
 
 
 def labels_json(queries: Queries, row: int | None) -> Json:
     store = queries.store
     log, systems = store.labels.log(), () if row is None else store.manifest.systems
     labels = {system: queries.labels.at(row or 0, system, log).model_dump() for system in systems}
-    return {"revision": log.revision, "row": row, "labels": labels}
-
-
-def deal(view: View, queries: Queries, asked: Json) -> int | None:
-    """The row to open in place of the open one, if any: `deal` asks for the "next" or the "first" that nobody has."""
-    holds, reader, wanted = queries.labels.holds, str(asked.get("reader")), asked.get("deal")
-    if not (view.look.queue and view.look.section == "curate"):
-        holds.release(reader)
-        return None
-    system, cut = view.selection.systems[0], cut_of(view, queries)
-    order, rows = queue(queries, cut), waiting(queries, cut)
-    row = view.look.open[0] if view.look.open else -1
-    # A new page on another's example gets its own. One that has stepped there may stay.
-    stays = not wanted and row in order
-    if stays and (row not in rows or holds.take(reader, system, [row]) is not None or holds.has_dealt_to(reader)):
-        return None
-    passed_over = order[: np.argmax(order == row) if wanted == "next" else 0]
-    dealt = holds.take(reader, system, map(int, rows), passed_over)
-    return next(map(int, rows), None) if dealt is None else dealt  # the last ones are shared
+    verdicts = {system: queries.verdicts.shown(row or 0, system) for system in systems}
+    revision = log.revision + queries.verdicts.table.log().revision[0]
+    return {"revision": revision, "row": row, "labels": labels, "verdicts": verdicts}
 
 
 def label_routes(queries: Queries) -> Blueprint:
@@ -82,6 +64,8 @@ def label_routes(queries: Queries) -> Blueprint:
         own = asked()
 
         def save(row: int, system: str) -> Json:
+            if own.in_queue and own.label.faithful is not None:
+                queries.verdicts.draw(system, [row], "person")
             return {"change": max(queries.labels.change(system, {row: own.label}, own.seen), default=0)}
 
         return changing(own, save)

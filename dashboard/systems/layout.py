@@ -2,6 +2,7 @@
 
 from dash import html
 
+from summlens.dashboard.curate import sampling
 from summlens.dashboard.parts import Page
 from summlens.dashboard.systems import everyone, opening, paired
 from summlens.dashboard.systems.charts import COPYING_HINT
@@ -28,7 +29,7 @@ def systems_page(store: StoreReader) -> Page:
             html.Div(id="agreement"),
             html.Div(copying, hidden=not store.manifest.has_quadrants),
         ],
-        views=[opening, paired, everyone],
+        views=[opening, paired, everyone, sampling],
         columns=6,
         order=paired.order,
     )

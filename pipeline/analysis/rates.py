@@ -174,7 +174,7 @@ def _sample(sides: Sequence[_Checked], rows: NDArray[np.intp], population: int) 
     given = rows[drawn_from > 0]
     if len(given) <= len(own):
         return own, 0
-    return given, max(0, round(len(given) * (population / drawn_from[drawn_from > 0].min() - 1)))
+    return given, max(0, round(len(given) * (population / drawn_from.max() - 1)))
 
 
 def agreement(queries: Queries, systems: Sequence[str] = ()) -> Agreement | None:

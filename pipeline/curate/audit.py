@@ -1,4 +1,4 @@
-"""How good a cut is, by people's labels on a random sample."""
+"""The random queue, and how good a filter is by its labels."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -6,9 +6,12 @@ from functools import lru_cache
 import numpy as np
 
 from summlens.pipeline.analysis.anchors import Anchors
+from summlens.pipeline.analysis.powered import wilson
 from summlens.pipeline.analysis.queries import Queries
-from summlens.pipeline.curate.cut import Cut, labels_by_row
-from summlens.pipeline.text.text import Ints
+from summlens.pipeline.analysis.rates import risks
+from summlens.pipeline.analysis.sampling import stretches, unbroken
+from summlens.pipeline.curate.cut import Cut
+from summlens.pipeline.text.text import Bools, Ints
 
 MIN_OF_EACH = 5  # faithful and unfaithful labels, before a threshold is suggested
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
@@ -21,23 +24,33 @@ class Share:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%."""
-        z2 = 1.96**2
-        spread = np.sqrt(z2 * self.hits * (self.total - self.hits) / self.total + z2**2 / 4)
-        return (self.hits + z2 / 2 - spread) / (self.total + z2), (self.hits + z2 / 2 + spread) / (self.total + z2)
+        _, low, high = wilson(self.hits / self.total, self.total)
+        return low, high
+
+
+@dataclass(frozen=True)
+class Progress:
+    counted: Ints  # the keys whose labels are a random sample
+    skipped: int  # among those, the ones without a label
+    beyond: int  # labelled in the queue, but after too many skipped ones to count
+    waiting: int
 
 
 @dataclass(frozen=True)
 class Audit:
-    labelled: int
+    progress: Progress
     precision: Share  # of the dropped, those that are unfaithful
     recall: Share  # of the unfaithful, those that are dropped
     threshold: float | None  # the `semantic` that best parts the two kinds
 
+    @property
+    def labelled(self) -> int:
+        return len(self.progress.counted)
+
 
 @lru_cache(2)
-def _shuffled(anchors: Anchors, *, by_row: bool) -> Ints:
-    """A summary draws its lot from its text, so the order outlives a rescore, and new rows fall in between."""
+def _earlier_order(anchors: Anchors, *, by_row: bool) -> Ints:
+    """Before all systems shared one order, a summary drew its lot from its text."""
     if by_row:  # the order in which labels of format 1 were given; NumPy has frozen this generator
         return np.random.RandomState(0).permutation(len(anchors.rows))
     order = np.argsort(anchors.summaries, kind="stable")
@@ -48,29 +61,51 @@ def _shuffled(anchors: Anchors, *, by_row: bool) -> Ints:
 
 
 def queue(queries: Queries, cut: Cut) -> Ints:
-    """Every example in question that has a summary and a source, in a fixed random order."""
-    by_row = queries.store.labels.log().began_in_format_1
-    order = _shuffled(queries.labels.anchors(cut.recipe.system), by_row=by_row)
-    return order[np.flatnonzero((cut.in_question & ~np.isnan(cut.columns["lexical"]))[order])]
+    """Every example in question that has a summary and a source, in a fixed random order.
+
+    Labelling that was begun in an earlier version's order goes on in that, so that it still counts.
+    """
+    system, wanted = cut.recipe.system, cut.in_question & ~np.isnan(cut.columns["lexical"])
+    orders = [queries.verdicts.order()]
+    if queries.labels.judgements(system):
+        by_row = queries.store.labels.log().began_in_format_1
+        orders.append(_earlier_order(queries.labels.anchors(system), by_row=by_row))
+    queues = [order[wanted[order]] for order in orders]
+    return max(queues, key=lambda rows: len(progress(queries, queries.index.key(rows, system)).counted))
 
 
-def _judged(queries: Queries, cut: Cut) -> dict[int, bool]:
-    labels = labels_by_row(queries, cut.recipe.system)
-    return {row: label.faithful for row, label in labels.items() if label.faithful is not None}
+def queue_of_systems(queries: Queries, systems: tuple[str, ...]) -> Ints:
+    """The keys of their summaries, example by example in the judge's order, with each example's systems shuffled."""
+    rows = queries.verdicts.order()
+    keys = np.column_stack([queries.index.key(rows, system) for system in systems])
+    keys[np.column_stack([np.isnan(risks(queries, system))[rows] for system in systems])] = -1
+    shuffled = np.random.default_rng(0).permuted(keys, axis=1).ravel()
+    return shuffled[shuffled >= 0]
 
 
-def waiting(queries: Queries, cut: Cut) -> Ints:
-    """The queue's examples that have no judgement."""
-    rows = queue(queries, cut)
-    return rows[~np.isin(rows, list(_judged(queries, cut)))]
+def is_labelled(queries: Queries, keys: Ints) -> Bools:
+    systems, key = queries.store.manifest.systems, queries.index.key
+    return np.isin(keys, [key(row, system) for system in systems for row in queries.labels.judgements(system)])
+
+
+def progress(queries: Queries, keys: Ints) -> Progress:
+    """A label counts if it was given in the queue, or has only labelled summaries before it. Others were picked."""
+    systems, key = queries.store.manifest.systems, queries.index.key
+    drawn = np.isin(keys, [key(row, system) for system in systems for row in queries.verdicts.drawn(system, "person")])
+    labelled = is_labelled(queries, keys)
+    taken = labelled | np.isin(keys, queries.labels.holds.pending())
+    size = max(unbroken(taken), stretches(drawn, labelled).max(initial=0))
+    skipped, beyond = ~taken[:size], (drawn & labelled)[size:]
+    return Progress(keys[:size][labelled[:size]], int(skipped.sum()), int(beyond.sum()), int((~labelled).sum()))
 
 
 def audit(queries: Queries, cut: Cut) -> Audit:
-    """Goes by the queue up to its first gap. A label beyond that was on an example that somebody picked."""
-    rows, faithful = queue(queries, cut), _judged(queries, cut)
-    is_judged = np.isin(rows, list(faithful))
-    is_gap = ~is_judged & ~np.isin(rows, queries.labels.holds.pending(cut.recipe.system))
-    rows = rows[is_judged & ~np.logical_or.accumulate(is_gap)]
+    system = cut.recipe.system
+    found, faithful = (
+        progress(queries, queries.index.key(queue(queries, cut), system)),
+        queries.labels.judgements(system),
+    )
+    rows = found.counted // len(queries.store.manifest.systems)
     wrong = np.array([not faithful[row] for row in rows.tolist()], bool)
     dropped = ~cut.automatic[rows]  # before the labels' own say, which would make it look perfect
     caught = int((wrong & dropped).sum())
@@ -83,4 +118,4 @@ def audit(queries: Queries, cut: Cut) -> Audit:
         merit = bad.searchsorted(lines) / len(bad) - good.searchsorted(lines) / len(good)
         best = lines[merit == merit.max()]
         threshold = float(best[len(best) // 2])
-    return Audit(len(rows), Share(caught, int(dropped.sum())), Share(caught, int(wrong.sum())), threshold)
+    return Audit(found, Share(caught, int(dropped.sum())), Share(caught, int(wrong.sum())), threshold)

@@ -10,8 +10,6 @@ from summlens.pipeline.analysis.anchors import Anchor, origin_of
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.curate.cut import labels_by_row
-from summlens.pipeline.formats.reading.examples import system_of
-from summlens.pipeline.formats.reading.records import Record
 from summlens.pipeline.formats.writing.outputs import Output, rows_output
 from summlens.pipeline.formats.writing.writers import Dataset
 from summlens.pipeline.store.labels import Label
@@ -62,13 +60,10 @@ def labels_output(queries: Queries, path: Path) -> Output:
 
 def import_column(queries: Queries, column: str, system: str) -> int:
     """Says how many labels it took. A field that somebody has set already stays as it is."""
-    store = queries.store
-    if column not in (names := [own.name for own in store.manifest.metadata]):
-        raise SummLensError(f"The input has no further column {column!r}. It has: {', '.join(names) or 'none'}.")
-    store.require_finished()
+    cells = cells_of(queries.store, column, system)
     known, ids = labels_by_row(queries, system), queries.by_row(system, ["id"])["id"]
     changes = {}
-    for row, cell in enumerate(_cells(queries, column, system)):
+    for row, cell in enumerate(cells):
         if not (word := (cell or "").strip().lower()):
             continue
         if word not in _MEANINGS:
@@ -83,12 +78,9 @@ def import_column(queries: Queries, column: str, system: str) -> int:
     return len(changes)
 
 
-def _cells(queries: Queries, column: str, system: str) -> Iterator[str | None]:
-    """In long form, from the system's own row."""
-    store = queries.store
-    system_column = store.manifest.columns.get("system")
-    for shard in range(len(store.manifest.shards)):
-        for records in store.read("examples", shard, columns=["records"])["records"].to_pylist():
-            rows = (Record("", record).values() for record in records)
-            own = next((row for row in rows if not system_column or system_of(row, system_column) == system), {})
-            yield None if own.get(column) is None else str(own[column])
+def cells_of(store: StoreReader, column: str, system: str) -> list[str | None]:
+    """One for each example."""
+    if column not in (names := [own.name for own in store.manifest.metadata]):
+        raise SummLensError(f"The input has no further column {column!r}. It has: {', '.join(names) or 'none'}.")
+    store.require_finished()
+    return store.own_column(column)[store.manifest.place_of(system) :: len(store.manifest.systems)]
