@@ -6,7 +6,7 @@ from safetensors.torch import load_file, save_file
 from summlens import SummLensError
 from summlens.pipeline.models import gpu
 from summlens.pipeline.models.checker import Checker
-from summlens.pipeline.models.deberta import ClaimsNetwork
+from summlens.pipeline.models.deberta import ClaimNetwork
 from summlens.pipeline.models.encoder import Encoder
 from summlens.pipeline.models.hub import find_checkpoint
 from summlens.pipeline.models.runtime import Runtime, Tokens
@@ -44,20 +44,20 @@ def test_a_sentence_longer_than_the_window_loses_no_word(encoder):
 def test_the_converted_checker_is_transformers_network_with_the_adapter():
     checkpoint = find_checkpoint(CHECKER)
     adapter, tokenizer = adapter_for(checkpoint.fingerprint), checkpoint.tokenizer()
-    model, converted = ClaimsNetwork(checkpoint, adapter).model, Checker(checkpoint, adapter, exact=True).runtime
+    model, converted = ClaimNetwork(checkpoint, adapter).model, Checker(checkpoint, adapter, exact=True).runtime
     tokenizer.enable_truncation(512)
     long = " ".join(row["document"] for row in demo_rows()[:9])
     encodings = tokenizer.encode_batch([("a", "b"), PAIRS[0], (long, "It rained.")])
     assert len(encodings[-1]) == 512
     for sequence in (Tokens(e.ids, e.type_ids) for e in encodings):
         logits, _ = converted([sequence, sequence])[1]
-        np.testing.assert_allclose(logits[0], model(torch.tensor([sequence.ids])).logits[0], atol=1e-3)
+        np.testing.assert_allclose(logits, model(torch.tensor([sequence.ids])).logits[0], atol=1e-3)
 
 
 def test_an_adapter_for_another_network_is_refused(tmp_path):
     save_file({"model.layer.99.weight": torch.zeros(1)}, tmp_path / "adapter.safetensors")
     with pytest.raises(SummLensError, match=r"which has no model\.layer\.99"):
-        ClaimsNetwork(find_checkpoint(CHECKER), tmp_path / "adapter.safetensors")
+        ClaimNetwork(find_checkpoint(CHECKER), tmp_path / "adapter.safetensors")
 
 
 @pytest.fixture

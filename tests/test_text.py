@@ -107,7 +107,7 @@ def test_evidence_keeps_its_speaker_and_its_length_in_bounds():
     assert Source(source, None).whole == "Ana: Hello. Ana: I have a tent. Bo: Good. Bo: I have food."
     text = analyse(" ".join(f"{word} {'and so on ' * 20}again." for word in ("Rain", "Hail", "Snow")))
     source = Source(text, np.eye(len(text.content), dtype=np.float32))
-    passage = source.passage([source.evidence(source.vectors)], 130)
+    passage = source.passage(source.evidence(source.vectors), 130)
     assert [word in passage for word in ("Rain", "Hail", "Snow")] == [True, True, False]  # no room for a third
 
 

@@ -1,31 +1,32 @@
 """Trains a checker's adapter: low-rank changes to its upper layers, and a head that judges each piece of a claim."""
 
-import random
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from transformers import get_wsd_schedule
 
-from benchmarks.fit.lessons import Lesson
+from benchmarks.fit.lessons import Example, Lesson
 from summlens.pipeline.models.checker import label_places
 from summlens.pipeline.models.checkpoint import Checkpoint
-from summlens.pipeline.models.deberta import ClaimsNetwork
+from summlens.pipeline.models.deberta import ClaimNetwork
 
 _RANK = 16
 _CLAIMS_A_STEP = 16
 _SMOOTHING = 0.01
+_LEARNT = 0.3  # a loss
 
 
 class Course(NamedTuple):
     frozen_layers: int
     learning_rate: float
-    repeats: dict[str, float]  # how often each kind of lesson is shown, on average, if not once
-    start: Path | None = None  # an adapter to go on from
+    lessons: dict[str, int]  # how many of each kind are shown
+    turn: int  # the checker's place in the cascade, which decides how much it reads
 
 
 class _LowRank(torch.nn.Module):
@@ -40,21 +41,23 @@ class _LowRank(torch.nn.Module):
         return changed
 
 
-def train(checkpoint: Checkpoint, course: Course, lessons: list[Lesson], output: Path) -> None:
+def train(checkpoint: Checkpoint, course: Course, lessons: list[Lesson], start: Path, output: Path) -> None:
     torch.manual_seed(0)
-    tokenizer, network = checkpoint.tokenizer(), ClaimsNetwork(checkpoint).eval()
+    tokenizer, network = checkpoint.tokenizer(), ClaimNetwork(checkpoint).eval()
     entailed, contradicted = label_places(checkpoint)
     assert contradicted is not None
-    trained, steps = _add_adapter(network, course), list(_steps(lessons, course.repeats))
+    trained, steps = _add_adapter(network, course, start), list(_steps(lessons, course.lessons))
     optimiser = torch.optim.AdamW(trained.values(), course.learning_rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
     schedule = get_wsd_schedule(optimiser, 20, len(steps) * 2 // 3, len(steps), decay_type="linear")
     losses, began = [], time.monotonic()
     for number, step in enumerate(steps, 1):
         network.project_positions()
-        for lesson in step:
-            loss = _loss(network, tokenizer, lesson, entailed, contradicted)
-            (loss / _CLAIMS_A_STEP).backward()
-            losses.append(loss.item() / len(lesson.examples))
+        for example in step:
+            loss = _loss(network, tokenizer, example, course.turn, entailed, contradicted)
+            losses.append(loss.item())
+            # What is learnt already is passed back seldom, and then counts for more.
+            if torch.rand(()) < (chance := min(1, loss.item() / _LEARNT)):
+                (loss / chance / _CLAIMS_A_STEP).backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
         optimiser.step()
         schedule.step()
@@ -66,12 +69,9 @@ def train(checkpoint: Checkpoint, course: Course, lessons: list[Lesson], output:
             save_file({name: parameter.detach().half() for name, parameter in trained.items()}, output)
 
 
-def _add_adapter(network: ClaimsNetwork, course: Course) -> dict[str, torch.nn.Parameter]:
+def _add_adapter(network: ClaimNetwork, course: Course, start: Path) -> dict[str, torch.nn.Parameter]:
     """What is trained, under the names that the network merges."""
     network.requires_grad_(False)
-    network.piece_head.weight.zero_()
-    network.piece_head.bias.fill_(2)
-    network.model.classifier.weight.mul_(0.5)  # or the first steps would flatten its features to make it less sure
     trained: dict[str, torch.nn.Parameter] = {}
     for name, module in list(network.named_modules()):
         if not isinstance(module, torch.nn.Linear):
@@ -81,53 +81,45 @@ def _add_adapter(network: ClaimsNetwork, course: Course) -> dict[str, torch.nn.P
         elif ".layer." not in name or int(name.split(".layer.")[1].split(".")[0]) >= course.frozen_layers:
             network.set_submodule(name, change := _LowRank(module))
             trained |= {f"{name}.weight.up": change.up, f"{name}.weight.down": change.down}
-    for name, value in (load_file(course.start) if course.start else {}).items():
+    for name, value in load_file(start).items():
         trained[name].data.copy_(value)
     return trained
 
 
-def _steps(lessons: list[Lesson], repeats: dict[str, float]) -> Iterator[list[Lesson]]:
-    """Each has several passages, since the claims on one pull the same way."""
-    chance = random.Random(0)
-    taken = [own for own in lessons for _ in range(int(repeats.get(own.kind, 1) + chance.random()))]
-    step: list[Lesson] = []
-    for lesson in chance.sample(taken, len(taken)):
-        step.append(lesson)
-        if len(step) > 1 and sum(len(own.examples) for own in step) >= _CLAIMS_A_STEP:
+def _steps(lessons: list[Lesson], counts: dict[str, int]) -> Iterator[list[Example]]:
+    """Supported claims are plenty, and those in words of their own teach most. Scarce lessons are shown again."""
+    chance, taken = np.random.default_rng(0), list[Lesson]()
+    for kind, count in counts.items():
+        own = [lesson for lesson in lessons if lesson.kind == kind]
+        weights = np.array([0.15 + lesson.examples[0].novelty if kind.endswith("right") else 1 for lesson in own])
+        rounds, rest = divmod(count, len(own))
+        taken += own * rounds + [own[i] for i in chance.choice(len(own), rest, False, weights / weights.sum())]
+    step: list[Example] = []
+    for i in chance.permutation(len(taken)):
+        step += taken[i].examples
+        if len(step) >= _CLAIMS_A_STEP:
             yield step
             step = []
 
 
-def _packed(passage: list[int], claims: list[list[int]]) -> tuple[list[int], list[int]]:
-    """Ids and types as `ClaimsNetwork` takes them. Each text comes with its [CLS] and [SEP]."""
-    numbered = list(enumerate([passage, *claims]))
-    return (
-        [*(claim[0] for claim in claims), *(piece for _, ids in numbered for piece in ids[1:])],
-        [*range(1, len(claims) + 1), *(number for number, ids in numbered for _ in ids[1:])],
-    )
-
-
-def _loss(network: ClaimsNetwork, tokenizer: Any, lesson: Lesson, entailed: int, contradicted: int) -> torch.Tensor:
-    """Summed over the claims: is it supported; if not, is it contradicted; and which of its pieces are wrong."""
-    encodings = [tokenizer.encode(example.claim) for example in lesson.examples]
-    ids, types = torch.tensor(_packed(tokenizer.encode(lesson.passage).ids, [e.ids for e in encodings]))[:, None]
-    [logits], [pieces] = network(ids, types)
-    logits = logits[: len(encodings)]
+def _loss(
+    network: ClaimNetwork, tokenizer: Any, example: Example, turn: int, entailed: int, contradicted: int
+) -> torch.Tensor:
+    """Is the claim supported; if not, is it contradicted; and which of its pieces are wrong."""
+    encoding = tokenizer.encode(example.passages[turn], example.claim)
+    [logits], [pieces] = network(torch.tensor([encoding.ids]), torch.tensor([encoding.type_ids]))
     neutral = 3 - entailed - contradicted
-    entailment = logits[:, entailed] - logits[:, [contradicted, neutral]].logsumexp(1)
-    supported = torch.tensor([float(example.supported) for example in lesson.examples])
-    loss = cross_entropy(entailment, supported.clamp(_SMOOTHING, 1 - _SMOOTHING), reduction="sum")
-
-    kinds = [{span.contradicts for span in example.spans or []} for example in lesson.examples]
-    known = torch.tensor([float(own in ({True}, {False})) for own in kinds])
-    contradicts = torch.tensor([float(True in own) for own in kinds])
-    loss += 0.4 * cross_entropy(logits[:, contradicted] - logits[:, neutral], contradicts, known, reduction="sum")
-
-    targets, weights = torch.ones_like(pieces), torch.zeros_like(pieces)
-    for number, (example, encoding) in enumerate(zip(lesson.examples, encodings, strict=True), 1):
-        if example.spans is not None:
-            wrong = [any(s.start < end and start < s.end for s in example.spans) for start, end in encoding.offsets]
-            own, places = torch.tensor(wrong[1:-1]).float(), (types[0] == number).nonzero()[1:-1, 0]
-            # A short error weighs more for each piece than a long one.
-            targets[places], weights[places] = 1 - own, own * 0.5 / own.sum().clamp(min=1) ** 0.7 + (1 - own) / 20
-    return loss + cross_entropy(pieces, targets, weights, reduction="sum")
+    entailment = logits[entailed] - logits[[contradicted, neutral]].logsumexp(0)
+    loss = cross_entropy(entailment, torch.tensor(1 - _SMOOTHING if example.supported else _SMOOTHING))
+    if example.spans is None:
+        return loss
+    if (kinds := {span.contradicts for span in example.spans}) in ({True}, {False}):
+        loss += 0.4 * cross_entropy(logits[contradicted] - logits[neutral], torch.tensor(float(True in kinds)))
+    places = [i for i, sequence in enumerate(encoding.sequence_ids) if sequence == 1]
+    offsets = np.array(encoding.offsets)[places]
+    wrong = torch.tensor(
+        [any(s.start < end and start < s.end for s in example.spans) for start, end in offsets]
+    ).float()
+    # A short error weighs more for each piece than a long one.
+    weights = wrong * 0.5 / wrong.sum().clamp(min=1) ** 0.7 + (1 - wrong) / 20
+    return loss + cross_entropy(pieces[places], 1 - wrong, weights, reduction="sum")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -13,11 +13,11 @@ from benchmarks.labelled import Document, Labelled, Seen, Span, read_documents, 
 
 TRAINING = Path(__file__).parents[2] / "data" / "training"
 _FILES = {
-    "fit": ("llm_news", "llm_passages", "fib_xsum", "diasumfact", "factcg"),
+    "fit": ("llm_news", "llm_passages", "fib_xsum", "diasumfact"),
     "labelled-extra": ("bump", "xsumfaith"),
-    "plain": ("xsum_llms", "cnndm_llms", "dialogsum"),
 }
-_KEPT_BACK = {"llm_news": 5, "diasumfact": 4, "llm_passages": 12, "fib_xsum": 6, "written": 10}  # one in so many
+# One document in so many.
+_KEPT_BACK = {"llm_news": 5, "diasumfact": 4, "llm_passages": 12, "fib_xsum": 6, "written": 10, "read": 8}
 _TWINS = re.compile(r"([CA]) ([^{}]*)\{([^{}|]*)\|([^{}|]*)\}([^{}]*)")
 
 Sets = dict[str, list[Document]]
@@ -33,8 +33,9 @@ def split_sets(data: Path) -> Split:
     sets = {"written": [document for path in sorted(TRAINING.glob("written/*.txt")) for document in _written(path)]}
     for folder, names in _FILES.items():
         for name in names:
-            documents = read_documents(data / folder / f"{name}.jsonl", unlabelled=folder == "plain")
+            documents = read_documents(data / folder / f"{name}.jsonl")
             sets[name] = sorted((d for d in documents if d not in reported), key=lambda document: document.key)
+    sets["read"] = [d for path in sorted(TRAINING.glob("read/*.txt")) for d in _read(path, data) if d not in reported]
     sets["llm_news"] = _with_read_spans(sets["llm_news"])
     sets["bump"] = list(map(_with_edited_spans, sets["bump"]))
     calibration = {name: sets[name][::step] for name, step in _KEPT_BACK.items()}
@@ -46,19 +47,39 @@ def _written(path: Path) -> Iterator[Document]:
     """data/README.md has the format."""
     for block in re.split(r"^# \w+\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
         source, claims = block.split("\n---\n")
-        own = []
-        for i, line in enumerate(filter(None, claims.splitlines())):
-            if twins := _TWINS.fullmatch(line):
-                kind, before, right, wrong, after = twins.groups()
-                # Where words were dropped, the next one has become wrong.
-                span = Span(len(before), len(before) + (len(wrong) or 2), kind == "C")
-                own.append(Labelled(f"right {i}", before + right + after, True, []))
-                own.append(Labelled(f"wrong {i}", before + wrong + after, False, [span]))
-            elif line.startswith("S ") and "{" not in line:
-                own.append(Labelled(f"right {i}", line[2:], True, []))
-            else:
-                raise ValueError(f"{path.name} has a line that is no claim: {line}")
-        yield Document(source.strip(), own)
+        yield Document(source.strip(), list(_claims(filter(None, claims.splitlines()))))
+
+
+def _claims(lines: Iterable[str]) -> Iterator[Labelled]:
+    for i, line in enumerate(lines):
+        if twins := _TWINS.fullmatch(line):
+            kind, before, right, wrong, after = twins.groups()
+            # Where words were dropped, the next one has become wrong.
+            span = Span(len(before), len(before) + (len(wrong) or 2), kind == "C")
+            yield Labelled(f"right {i}", before + right + after, True, [])
+            yield Labelled(f"wrong {i}", before + wrong + after, False, [span])
+        elif line.startswith("S ") and "{" not in line:
+            yield Labelled(f"right {i}", line[2:], True, [])
+        else:
+            raise ValueError(f"This line is no claim: {line}")
+
+
+def _read(path: Path, data: Path) -> Iterator[Document]:
+    """The documents of an unlabelled set that a model read: with its labels, and with claims that it wrote."""
+    documents = {_hash(d.text): d for d in read_documents(data / "plain" / f"{path.stem}.jsonl", unlabelled=True)}
+    for block in re.split(r"^# ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
+        key, *lines = block.splitlines()
+        marks = [line.split() for line in lines if not _TWINS.fullmatch(line)]
+        labelled = []
+        for own in documents[key].summaries:
+            if [own.system, "?"] not in marks:
+                spans = [Span(int(m[2]), int(m[3]), m[1] == "C") for m in marks if m[0] == own.system]
+                labelled.append(replace(own, faithful=not spans, spans=spans))
+        yield Document(documents[key].text, [*labelled, *_claims(filter(_TWINS.fullmatch, lines))])
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _with_read_spans(documents: list[Document]) -> list[Document]:
@@ -67,7 +88,7 @@ def _with_read_spans(documents: list[Document]) -> list[Document]:
     spans = {row["summary"]: [Span(a, b, kind == "contradicted") for a, b, kind in row["spans"]] for row in rows}
 
     def marked(own: Labelled) -> Labelled:
-        return replace(own, spans=[] if own.faithful else spans[hashlib.sha256(own.summary.encode()).hexdigest()[:12]])
+        return replace(own, spans=[] if own.faithful else spans[_hash(own.summary)])
 
     return [replace(document, summaries=list(map(marked, document.summaries))) for document in documents]
 

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.models.checkpoint import Checkpoint
-from summlens.pipeline.models.deberta import ClaimsNetwork
+from summlens.pipeline.models.deberta import ClaimNetwork
 from summlens.pipeline.models.runtime import Runtime, Tokens, probe_text
 
 Pair = tuple[str, str]  # a passage and a claim
@@ -37,7 +37,7 @@ class Checker:
         )
         self.runtime = Runtime(
             checkpoint.name,
-            lambda: ClaimsNetwork(checkpoint, adapter) if adapter else _Classifier(checkpoint),
+            lambda: ClaimNetwork(checkpoint, adapter) if adapter else _Classifier(checkpoint),
             lambda share: _tokens(self._tokenizer.encode(probe_text(share), probe_text(0.02))),
             f"checker-{self.key}",
             exact=exact,
@@ -53,7 +53,7 @@ class Checker:
             return Judgement(*_odds(logits, *self._labels))
         in_claim = [i for i, sequence in enumerate(encoding.sequence_ids) if sequence == 1]
         ends = np.array(encoding.offsets, np.intp)[in_claim, 1]
-        return Judgement(*_odds(logits[0], *self._labels), ends, pieces[in_claim])
+        return Judgement(*_odds(logits, *self._labels), ends, pieces[in_claim])
 
 
 class _Classifier(torch.nn.Module):

@@ -1,12 +1,4 @@
-"""DeBERTa-v3 with an adapter: a verdict on a claim, and on each of its pieces.
-
-For training, several claims can share a pass, which teaches more in the same time:
-
-    [CLS] [CLS] passage [SEP] first claim [SEP] second claim [SEP]
-
-A token's type is the number of its claim, or 0 in the passage, and no claim sees another. With one claim, this is the
-model as it was pretrained. Scoring gives each claim its own pass and its own evidence, which is more accurate.
-"""
+"""DeBERTa-v3 with an adapter: a verdict on a claim, and on each of its pieces."""
 
 from pathlib import Path
 from typing import Any
@@ -18,13 +10,12 @@ from torch import Tensor
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.models.checkpoint import Checkpoint
 
-MAX_CLAIMS = 8
 _REACH = 2048  # in pieces: no input is longer
 _HIDDEN = -1e4  # a score that softmax turns into 0, in half precision too
 
 
-class ClaimsNetwork(torch.nn.Module):
-    """Gives logits for the first tokens, where the [CLS]s are, and each token's log-odds of being supported."""
+class ClaimNetwork(torch.nn.Module):
+    """Gives the claim's logits, and each token's log-odds of being supported."""
 
     buckets: Tensor
 
@@ -56,16 +47,12 @@ class ClaimsNetwork(torch.nn.Module):
     def forward(self, ids: Tensor, types: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
         embeddings, length = self.model.deberta.embeddings, ids.shape[1]
         states = embeddings.LayerNorm(embeddings.word_embeddings(ids))
-        looking, seen = types[:, None, :, None], types[:, None, None, :]
-        is_hidden = (looking != seen) & (looking != 0) & (seen != 0)
-        if mask is not None:
-            is_hidden |= mask[:, None, None, :] == 0
-        hidden = is_hidden.to(states.dtype) * _HIDDEN
+        hidden = states.new_zeros(()) if mask is None else (mask[:, None, None, :] == 0).to(states.dtype) * _HIDDEN
         buckets = self.buckets[:, _REACH - length : _REACH + length]
         for layer in self.model.deberta.encoder.layer:
             states = layer.attention.output(self._attend(layer.attention.self, states, hidden, buckets), states)
             states = layer.output(layer.intermediate(states), states)
-        pooled = torch.nn.functional.gelu(self.model.pooler.dense(states[:, :MAX_CLAIMS]))
+        pooled = torch.nn.functional.gelu(self.model.pooler.dense(states[:, 0]))
         return self.model.classifier(pooled), self.piece_head(states)[..., 0]
 
     def _attend(self, own: Any, states: Tensor, hidden: Tensor, buckets: Tensor) -> Any:

@@ -21,7 +21,7 @@ def check(
     for turn, checker in enumerate(checkers):
         asked = [own.in_doubt(doubt) if turn else own.checked for own in signals]
         pairs = [
-            {i: pair(source, own.claims[i], turn, checker) for i in places}
+            {i: _pair(own.claims[i], source, turn, checker) for i in places}
             for source, own, places in zip(sources, signals, asked, strict=True)
         ]
         distinct = list(dict.fromkeys(one for own in pairs for one in own.values()))
@@ -32,8 +32,11 @@ def check(
     return [judge(own, calibration) for own in signals]
 
 
-def pair(source: Source, claim: Claim, turn: int, checker: Checker) -> Pair:
+def passage_for(claim: Claim, source: Source, turn: int, *, fill: bool = True) -> str:
     room = min(_MAX_ROOM, _ROOM[turn] + _ROOM_A_TOKEN * len(claim.wording.starts))
+    return source.passage(claim.evidence if fill else replace(claim.evidence, related=[]), room)
+
+
+def _pair(claim: Claim, source: Source, turn: int, checker: Checker) -> Pair:
     # A checker without an adapter has learnt on premises of a sentence or two, and sentences to spare mislead it.
-    evidence = claim.evidence if checker.has_adapter else replace(claim.evidence, related=[])
-    return source.passage([evidence], room), claim.wording.text
+    return passage_for(claim, source, turn, fill=checker.has_adapter), claim.wording.text

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -53,14 +52,13 @@ class Source:
             chosen.append(int(gains.argmax()))
         return Evidence(chosen, related, cover[:, chosen].max(axis=1))
 
-    def passage(self, evidence: Sequence[Evidence], room: int) -> str:
+    def passage(self, evidence: Evidence, room: int) -> str:
         """What a checker reads: a short source whole, else the most useful sentences that fit in so many tokens."""
         if len(self.text.tokens) <= (max(room, _SHORT_DIALOGUE) if self.is_dialogue else room * _NEARLY_FITS):
             return self.whole
-        wishes = [[*self._in_context(own.sentences), *own.related] for own in evidence]
         chosen: list[int] = []
-        for i in dict.fromkeys(chain.from_iterable(zip_longest(*wishes))):
-            if i is not None and (self._sizes[i] <= room or not chosen):
+        for i in dict.fromkeys([*self._in_context(evidence.sentences), *evidence.related]):
+            if self._sizes[i] <= room or not chosen:
                 chosen.append(i)
                 room -= int(self._sizes[i])
         return self._worded(sorted(chosen))
