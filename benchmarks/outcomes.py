@@ -11,7 +11,7 @@ from benchmarks.labelled import Document, Labelled
 from summlens.pipeline.basics.example import Example
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.metrics.findings import Findings
-from summlens.pipeline.scoring.examiner import Examiner
+from summlens.pipeline.scoring.scorer import Scorer
 from summlens.pipeline.support.calibration import Calibration
 from summlens.pipeline.support.verdicts import Support, judge
 from summlens.pipeline.text.text import Bools
@@ -43,11 +43,11 @@ class Outcome:
         return replace(self, support=judge(signals, calibration))
 
 
-def score_documents(examiner: Examiner, documents: Iterable[Document]) -> list[Outcome]:
+def score_documents(scorer: Scorer, documents: Iterable[Document]) -> list[Outcome]:
     """Summaries that get no `semantic` (they are empty, refusals, or not English) are left out."""
 
     def score(document: Document) -> list[Outcome]:
-        [found] = examiner(
+        [found] = scorer.examine(
             [Example(0, "", document.text, {own.system: own.summary for own in document.summaries}, [], {})]
         )
         return [_outcome(document, *pair) for pair in zip(document.summaries, found, strict=True) if pair[1].support]

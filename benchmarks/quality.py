@@ -19,8 +19,9 @@ from benchmarks.labelled import reported_sets, sampled
 from benchmarks.outcomes import Outcome, score_documents
 from benchmarks.tables import print_table
 from summlens.pipeline.basics.quadrants import NAMES, SUPPORT, quadrant_of
-from summlens.pipeline.scoring.examiner import Examiner, Settings
 from summlens.pipeline.scoring.presets import PRESETS
+from summlens.pipeline.scoring.scorer import Scorer
+from summlens.pipeline.scoring.settings import Settings
 from summlens.pipeline.support.calibration import Calibration
 from summlens.pipeline.support.signals import Values
 
@@ -164,17 +165,17 @@ def main(
     exact: Annotated[bool, typer.Option(help="Run the models in fp32.")] = False,
     save: Annotated[bool, typer.Option(help="Ship each quadrant's share of faithful summaries, for the page.")] = False,
 ) -> None:
-    examiner = Examiner(Settings(replace(PRESETS[preset], exact=exact)))
-    assert examiner.models
+    scorer = Scorer.from_settings(Settings(replace(PRESETS[preset], exact=exact)))
+    assert scorer.models
     sets = {
-        name: score_documents(examiner, sampled(documents, most and most * (2 if name == "llm_news" else 1)))
+        name: score_documents(scorer, sampled(documents, most and most * (2 if name == "llm_news" else 1)))
         for name, documents in reported_sets(data).items()
     }
     agreement = report(sets)
     if preset == "thorough":
-        report_presets(sets, examiner.models.calibration)
+        report_presets(sets, scorer.models.calibration)
     if save:
-        save_calibration(examiner.models.key, replace(examiner.models.calibration, agreement=agreement))
+        save_calibration(scorer.models.key, replace(scorer.models.calibration, agreement=agreement))
 
 
 if __name__ == "__main__":

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -63,8 +67,8 @@ def test_an_adapter_for_another_network_is_refused(tmp_path):
 @pytest.fixture
 def any_gpu(monkeypatch):
     """Where there is none, the CPU takes a GPU's path: torch, half precision and padded batches."""
-    if not gpu.find_gpu():
-        monkeypatch.setattr(gpu, "find_gpu", lambda: gpu.Gpu("cpu", 1 << 30))
+    if not gpu.find_gpus():
+        monkeypatch.setattr(gpu, "find_gpus", lambda: [gpu.Gpu("cpu", 1 << 30)])
 
 
 def test_the_path_of_a_gpu_gives_the_demos_scores(any_gpu, demo, tmp_path):
@@ -75,15 +79,64 @@ def test_the_path_of_a_gpu_gives_the_demos_scores(any_gpu, demo, tmp_path):
     assert difference.similarity.max() < 0.01
 
 
-@pytest.mark.parametrize("error", [torch.OutOfMemoryError("CUDA out of memory."), RuntimeError("MPS out of memory")])
+def probe(share):
+    return Tokens([3] * int(40 * share), [0] * int(40 * share))
+
+
+class Scaled(torch.nn.Module):
+    def __init__(self, factor):
+        super().__init__()
+        self.factor, self.calls = torch.nn.Parameter(torch.tensor(factor)), 0
+
+    def forward(self, ids, types, mask=None):
+        self.calls += 1
+        return (ids * self.factor,)
+
+
+def test_a_gpu_that_gives_other_answers_is_not_used(any_gpu, caplog, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    runtime = Runtime("huge", lambda: Scaled(1e5), probe, "huge", exact=False)  # it overflows in half precision
+    assert not runtime.on_gpu
+    assert "huge runs on the CPU" in caplog.text
+    assert runtime([Tokens([2], [0])])[0][0] == [2e5]
+
+
+def test_every_gpu_takes_its_share(monkeypatch):
+    monkeypatch.setattr(gpu, "find_gpus", lambda: [gpu.Gpu("cpu:0", 1 << 30), gpu.Gpu("cpu:1", 1 << 30)])
+    copies = [Scaled(2.0), Scaled(2.0)]
+    runtime = Runtime("double", iter(copies).__next__, probe, "unused", exact=False)
+    before = [copy.calls for copy in copies]
+    assert [runtime([Tokens([n], [0])])[0][0] for n in range(4)] == [0, 2, 4, 6]
+    assert [copy.calls - calls for copy, calls in zip(copies, before, strict=True)] == [2, 2]
+
+
+def test_converted_models_need_no_torch(encoder):
+    Checker(find_checkpoint(CHECKER), adapter_for(find_checkpoint(CHECKER).fingerprint))
+    program = (
+        "import sys, summlens.startup; summlens.startup.import_lightly()\n"
+        "result = summlens.Scorer('fast').score('The ferry left at noon.', 'The ferry sank.')\n"
+        "print(result.semantic < 0.5, 'torch' in sys.modules)"
+    )
+    environment = os.environ | {"SUMMLENS_DEVICE": "cpu"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True) == "True False\n"
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        torch.OutOfMemoryError("CUDA out of memory."),
+        RuntimeError("MPS out of memory"),
+        RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"),
+    ],
+)
 def test_batches_shrink_until_they_fit(any_gpu, error):
     class Cramped(torch.nn.Module):
         def forward(self, ids, types, mask):
             if ids.numel() > 100:
                 raise error
-            return ids.sum(axis=1), mask.sum(axis=1)
+            return ids.sum(axis=1, keepdim=True), mask.sum(axis=1, keepdim=True)
 
-    runtime = Runtime("cramped", Cramped, None, "unused", exact=False)
+    runtime = Runtime("cramped", Cramped, probe, "unused", exact=False)
     lengths = np.random.default_rng(0).integers(1, 60, 50).tolist()
     assert runtime([Tokens([2] * n, [0] * n) for n in lengths]) == [[2 * n, n] for n in lengths]
     with pytest.raises(SummLensError, match="too little free memory"):

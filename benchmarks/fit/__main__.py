@@ -19,8 +19,9 @@ from benchmarks.fit.lessons import make_lessons
 from benchmarks.fit.sets import Sets, split_sets
 from benchmarks.outcomes import score_documents
 from summlens.pipeline.models.hub import find_checkpoint
-from summlens.pipeline.scoring.examiner import Examiner, Settings
 from summlens.pipeline.scoring.presets import PRESETS
+from summlens.pipeline.scoring.scorer import Scorer
+from summlens.pipeline.scoring.settings import Settings
 from summlens.pipeline.support.calibration import adapter_path
 
 # Training goes on from the adapters of this commit, which its own benchmarks/fit builds.
@@ -43,12 +44,10 @@ def main(data: Path, adapters: Annotated[bool, typer.Option(help="Train them, or
     split = split_sets(data)
     if adapters:
         train_adapters(split.training)
-    examiner = Examiner(Settings(PRESETS["default"]))
-    assert examiner.models
-    sets = {
-        name: score_documents(examiner, documents) for name, documents in calibration_sets(split.calibration).items()
-    }
-    save_calibration(examiner.models.key, fit(sets))
+    scorer = Scorer.from_settings(Settings(PRESETS["default"]))
+    assert scorer.models
+    sets = {name: score_documents(scorer, documents) for name, documents in calibration_sets(split.calibration).items()}
+    save_calibration(scorer.models.key, fit(sets))
     quality.main(data, save=True)
 
 

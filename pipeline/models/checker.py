@@ -6,13 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.models.checkpoint import Checkpoint
-from summlens.pipeline.models.deberta import ClaimNetwork
 from summlens.pipeline.models.runtime import Runtime, Tokens, probe_text
 
 Pair = tuple[str, str]  # a passage and a claim
@@ -37,7 +34,7 @@ class Checker:
         )
         self.runtime = Runtime(
             checkpoint.name,
-            lambda: ClaimNetwork(checkpoint, adapter) if adapter else _Classifier(checkpoint),
+            lambda: _network(checkpoint, adapter),
             lambda share: _tokens(self._tokenizer.encode(probe_text(share), probe_text(0.02))),
             f"checker-{self.key}",
             exact=exact,
@@ -56,17 +53,11 @@ class Checker:
         return Judgement(*_odds(logits, *self._labels), ends, pieces[in_claim])
 
 
-class _Classifier(torch.nn.Module):
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        super().__init__()
-        self.model = checkpoint.model("AutoModelForSequenceClassification", attn_implementation="eager")
-        self._has_types = getattr(self.model.config, "type_vocab_size", 0) > 1
+def _network(checkpoint: Checkpoint, adapter: Path | None) -> Any:
+    from summlens.pipeline.models.deberta import ClaimNetwork
+    from summlens.pipeline.models.networks import PairClassifier
 
-    def forward(self, ids: Tensor, types: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """The last states are there to check a conversion by: two or three logits can agree by chance."""
-        segments = {"token_type_ids": types} if self._has_types else {}
-        output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True, **segments)
-        return output.logits, (output.get("decoder_hidden_states") or output.hidden_states)[-1][..., :8]
+    return ClaimNetwork(checkpoint, adapter) if adapter else PairClassifier(checkpoint)
 
 
 def _tokens(encoding: Any) -> Tokens:

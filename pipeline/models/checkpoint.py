@@ -17,6 +17,7 @@ from summlens.pipeline.basics.errors import SummLensError, first_line
 from summlens.pipeline.models.cache import kept
 
 MAX_TOKENS = 512
+_LARGE = 50 << 20
 SIDE_FILES = ("*.json", "*.txt", "*.model", "*.jinja")
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
@@ -113,5 +114,14 @@ class Checkpoint:
 
 
 def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """A large file is read once for as long as it stays untouched, since reading is a good part of a small run."""
+
+    def digest() -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    if (stat := path.stat()).st_size < _LARGE:
+        return digest()
+    marks = (path.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    name = f"digest-{hashlib.sha256(repr(marks).encode()).hexdigest()[:16]}"
+    return (kept(name, lambda folder: (folder / "sha256").write_text(digest())) / "sha256").read_text()

@@ -5,15 +5,17 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import onnx
 import torch
+from numpy.typing import NDArray
 
 from summlens.pipeline.models.quantise import quantise
 
 _MAX_BYTES = 2**31 - 2**24  # a protobuf message ends at 2 GiB
 
 
-def convert(network: torch.nn.Module, example: Sequence[torch.Tensor], path: Path, *, exact: bool) -> None:
+def convert(network: torch.nn.Module, example: Sequence[NDArray[np.int64]], path: Path, *, exact: bool) -> None:
     """The inputs are named by their places. A trace keeps only the branches that `example` takes, so check it."""
     if sum(tensor.nbytes for tensor in network.state_dict().values()) > _MAX_BYTES:
         raise ValueError("the model is too large for ONNX")
@@ -22,7 +24,7 @@ def convert(network: torch.nn.Module, example: Sequence[torch.Tensor], path: Pat
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
             network,
-            tuple(example),
+            tuple(map(torch.from_numpy, example)),
             exported,  # type: ignore[arg-type]
             input_names=list(axes),
             dynamic_axes=axes,

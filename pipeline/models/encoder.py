@@ -6,9 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.models.checkpoint import Checkpoint
@@ -30,15 +28,6 @@ class PieceVectors(NamedTuple):
     markers: Vectors  # the start and end tokens
 
 
-class _Network(torch.nn.Module):
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, ids: Tensor, _types: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        return self.model(input_ids=ids, attention_mask=mask)[0], self.model.get_input_embeddings()(ids)
-
-
 class Encoder:
     """Every vector that it returns has unit length."""
 
@@ -53,10 +42,9 @@ class Encoder:
         self._opening, self._closing = marked.ids[:first], marked.ids[first + 1 :]
         self._room = checkpoint.max_tokens - len(self._opening) - len(self._closing)
         self._pieces = lru_cache(200_000)(self._split)
-        depth = {"num_hidden_layers": layers} if layers else {}
         self.runtime = Runtime(
             checkpoint.name,
-            lambda: _Network(checkpoint.model("AutoModel", attn_implementation="eager", **depth)),
+            lambda: _network(checkpoint, layers),
             lambda share: self._marked(self._split(probe_text(1))[: int(share * self._room)]),
             f"encoder-{checkpoint.fingerprint}-{layers or 'all'}",
             exact=exact,
@@ -105,6 +93,12 @@ class Encoder:
             hidden, static, markers = map(np.concatenate, zip(*parts, strict=True))
             encoded.append((hidden, static, markers))
         return encoded
+
+
+def _network(checkpoint: Checkpoint, layers: int | None) -> Any:
+    from summlens.pipeline.models.networks import EncoderNetwork
+
+    return EncoderNetwork(checkpoint, layers)
 
 
 def _sums(rows: Vectors, sizes: NDArray[np.intp]) -> Vectors:

@@ -1,8 +1,9 @@
 """A sequence-to-sequence model or a chat model, writing."""
 
 import sys
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -61,15 +62,31 @@ class Generator:
             )
 
     @cached_property
-    def model(self) -> Any:
-        kind, found = "AutoModelForCausalLM" if self.is_chat else "AutoModelForSeq2SeqLM", gpu.find_gpu()
+    def _loaded(self) -> tuple[Any, gpu.Gpu | None]:
+        build = partial(self._checkpoint.model, "AutoModelForCausalLM" if self.is_chat else "AutoModelForSeq2SeqLM")
+        gpus = gpu.find_gpus()[:1]
         # T5 and PEGASUS overflow in half precision, so a GPU gets the weights as they were published.
-        return found.take(self._checkpoint.model(kind, dtype="auto")) if found else self._checkpoint.model(kind)
+        copies = gpu.trusted_copies(self._checkpoint.name, gpus, partial(build, dtype="auto"), self._probe, half=False)
+        return (copies[0], gpus[0]) if copies else (build(), None)
+
+    @property
+    def model(self) -> Any:
+        return self._loaded[0]
+
+    @cached_property
+    def _turn(self) -> AbstractContextManager[object]:
+        return found.turn if (found := self._loaded[1]) else threading.Lock()
 
     @cached_property
     def _batcher(self) -> Batcher:
-        found = gpu.find_gpu()
-        return Batcher(found.batch_tokens, gpu.TURN) if found else Batcher(_CPU_BATCH_TOKENS, nullcontext())
+        found = self._loaded[1]
+        return Batcher(found.batch_tokens, found.turn) if found else Batcher(_CPU_BATCH_TOKENS, nullcontext())
+
+    @torch.inference_mode()
+    def _probe(self, model: Any, device: str) -> gpu.Outputs:
+        ids = torch.arange(100, 148, device=device).view(2, -1)
+        inputs = {"input_ids": ids} if self.is_chat else {"input_ids": ids, "decoder_input_ids": ids}
+        return [model(**inputs).logits.float().cpu().numpy()]
 
     def __call__(self, sources: Sequence[str], decoding: Decoding, seed: int) -> Iterator[dict[int, Output]]:
         """In batches of about one length, by the sources' places. `seed` is for a model that samples."""
@@ -131,7 +148,7 @@ class Generator:
 
         That is the mean of the heads in the upper half of the layers; the lower ones look at little but position.
         """
-        with gpu.TURN:
+        with self._turn:
             return self._attention(output)
 
     def _attention(self, output: Output) -> tuple[list[int], NDArray[np.float32]]:
