@@ -42,7 +42,7 @@ def test_scores_stay_in_range_and_offsets_slice_back(rows, source, summary, refe
         own = reference if name == "recall_credit" else summary
         target = reference if name.startswith("reference") else source
         for entry in row[name] or []:
-            slices = [own[entry["start"] : entry["end"]]]
+            slices = [own[entry["start"] : entry["end"]]] if "start" in entry else []
             slices += [target[entry["target_start"] : entry["target_end"]]] if "target_start" in entry else []
             assert all(part and part == part.strip() for part in slices), name
     for link in row["source_copied"] or []:
@@ -56,6 +56,7 @@ def test_a_text_matches_itself(rows, text):
     [row] = rows((text, text, text))
     if not row["flags"]:
         ones = ["lexical", "semantic", "similarity", "coverage", "compression", "copied_sentences", "embedding_f"]
+        ones += ["completeness", "reference_recall"]
         assert [row[name] for name in ones] == pytest.approx([1] * len(ones), abs=1e-5)
         assert (row["novel_1gram"], row["novel_names"], row["novel_numbers"]) == (0, 0, 0)
 

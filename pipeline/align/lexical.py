@@ -11,6 +11,8 @@ from summlens.pipeline.align.links import LINK, Records, records
 from summlens.pipeline.align.runs import SharedRuns
 from summlens.pipeline.text.text import Bools, Text, Words
 
+_COPIED_RUN = 3
+
 
 @dataclass(frozen=True, eq=False)
 class LexicalAlignment:
@@ -38,6 +40,14 @@ class LexicalAlignment:
         novel = np.zeros(len(self.summary.tokens), bool)
         novel[self.summary.words] = np.equal(self._longest, 0)
         return novel
+
+    @cached_property
+    def is_copied(self) -> Bools:
+        """For each token of the summary: it is a word in a shared run of three or more."""
+        copied = np.zeros(len(self.summary.tokens), bool)
+        opens_run = np.greater_equal(self._longest, _COPIED_RUN)
+        copied[self.summary.words] = np.convolve(opens_run, np.ones(_COPIED_RUN))[: len(opens_run)] > 0
+        return copied
 
     @cached_property
     def overlap(self) -> float:

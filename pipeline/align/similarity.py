@@ -40,6 +40,11 @@ class SemanticAlignment:
         )
 
 
+def closeness(cosines: Floats, far: float, near: float) -> Floats:
+    """0 up to `far`, 1 from `near` on, and linear between them."""
+    return np.clip((cosines - far) / (near - far), 0, 1)
+
+
 def similarity_blocks(own: Floats, theirs: Floats) -> Iterator[Floats]:
     """The matrix of their products, some rows at a time."""
     step = max(1, _BLOCK_CELLS // len(theirs))

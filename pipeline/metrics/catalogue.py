@@ -59,6 +59,13 @@ GROUPS: dict[str, list[Metric]] = {
             better="higher",
         ),
         Metric(
+            "completeness",
+            "How much of what matters in the source the summary conveys. It needs no reference. A summary of another "
+            "source gets about 0, and the whole source 1.",
+            lambda f: f.conveyed.completeness if f.conveyed else None,
+            better="higher",
+        ),
+        Metric(
             "similarity",
             "Embedding overlap: the mean best match in the source of the summary's content words (CTC's consistency).",
             _source(partial(m.embedding, side="p")),
@@ -107,6 +114,13 @@ GROUPS: dict[str, list[Metric]] = {
         ),
     ],
     "Against the reference": [
+        Metric(
+            "reference_recall",
+            "The share of the reference's claims that the summary supports, by the checker. A claim that is partly "
+            "there counts in part.",
+            m.reference_recall,
+            better="higher",
+        ),
         _reference("rouge1", "ROUGE-1 F, stemmed: shared words.", partial(m.rouge_n, n=1)),
         _reference("rouge2", "ROUGE-2 F, stemmed: shared bigrams.", partial(m.rouge_n, n=2)),
         _reference("rougeL", "ROUGE-L F, stemmed: the longest common subsequence.", m.rouge_l),

@@ -1,6 +1,6 @@
 """All that is known of one summary. The metrics and the stored highlights are both read from this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,8 @@ from summlens.pipeline.align.lexical import LexicalAlignment
 from summlens.pipeline.align.pieces import PieceAlignment, PieceVectors, align_pieces
 from summlens.pipeline.align.runs import SharedRuns
 from summlens.pipeline.align.similarity import SemanticAlignment, align
+from summlens.pipeline.metrics.completeness import Conveyed
+from summlens.pipeline.metrics.recall import Recalled
 from summlens.pipeline.metrics.rouge import RougeText
 from summlens.pipeline.models.paper import PaperModel
 from summlens.pipeline.support.verdicts import Support
@@ -29,6 +31,7 @@ class Encoded:
     static: Floats | None = None  # of content words
     token_vectors: Floats | None = None  # static, of every token of a summary: for ROUGE-WE
     pieces: PieceVectors | None = None
+    salience: Floats | None = None  # of a source's content words
 
     @cached_property
     def rouge(self) -> RougeText:
@@ -118,3 +121,5 @@ class Findings:
     references: dict[int, Comparison]  # by their place among the example's references
     flags: list[str]
     support: Support | None = None
+    conveyed: Conveyed | None = None
+    recalled: dict[int, list[Recalled]] = field(default_factory=dict)  # like `references`

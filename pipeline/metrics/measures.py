@@ -44,6 +44,10 @@ def unsupported(f: Findings) -> int | None:
     return sum(claim.verdict != SUPPORTED for claim in f.support.claims) if f.support else None
 
 
+def reference_recall(f: Findings) -> float | None:
+    return max((fmean(claim.conveyed for claim in claims) for claims in f.recalled.values()), default=None)
+
+
 def novel_names(c: Comparison) -> int | None:
     return None if c.names is None else sum(fact.novel for fact in c.names)
 

@@ -5,6 +5,7 @@ import numpy as np
 from summlens.pipeline.align.links import LINK, MATCH, Records, records
 from summlens.pipeline.metrics import measures
 from summlens.pipeline.metrics.findings import Comparison, Findings
+from summlens.pipeline.metrics.recall import Recalled
 from summlens.pipeline.text.text import Floats, Ints, Text
 
 _SPAN = [("start", "i4"), ("end", "i4")]
@@ -13,6 +14,8 @@ WORD = np.dtype([*_SPAN, ("stop", "?"), ("support", "f2")])
 CLAIM = np.dtype([*_SPAN, ("support", "f4"), ("verdict", "U12")])
 FACT = np.dtype([*_SPAN, ("kind", "U6")])
 CREDIT = np.dtype([*_SPAN, ("credit", "f4")])
+KEY_SENTENCE = np.dtype([("target_start", "i4"), ("target_end", "i4"), ("salience", "f4"), ("conveyed", "f4")])
+REFERENCE_CLAIM = np.dtype([*LINK.descr, ("conveyed", "f4")])  # from the summary's sentence that has most of it
 
 _COMPARISON = {"copied": LINK, "matches": MATCH, "static_matches": MATCH, "novel_words": SPAN, "novel_facts": FACT}
 LISTS = {
@@ -22,6 +25,8 @@ LISTS = {
     **{f"{target}_{name}": dtype for target in ("source", "reference") for name, dtype in _COMPARISON.items()},
     "precision_credit": CREDIT,
     "recall_credit": CREDIT,
+    "key_sentences": KEY_SENTENCE,
+    "reference_claims": REFERENCE_CLAIM,
 }
 
 
@@ -53,7 +58,22 @@ def highlights(findings: Findings, reference: int | None) -> dict[str, Records]:
         lists |= _compared("source", findings.source)
     if reference is not None:
         lists |= _compared("reference", findings.references[reference]) | _credits(findings.references[reference])
+    if findings.conveyed:
+        keys, salience, conveyed = findings.conveyed.key_sentences()
+        spans = findings.conveyed.source.sentence_spans[keys]
+        lists["key_sentences"] = records(KEY_SENTENCE, *spans.T, salience, conveyed)
+    if reference in findings.recalled:
+        lists["reference_claims"] = _recalled(findings.references[reference], findings.recalled[reference])
     return lists
+
+
+def _recalled(comparison: Comparison, claims: list[Recalled]) -> Records:
+    own, theirs = comparison.summary.text, comparison.target.text
+    rows = [
+        (*own.sentence_spans[c.evidence], theirs.starts[c.tokens.start], theirs.ends[c.tokens.stop - 1], c.conveyed)
+        for c in claims
+    ]
+    return np.array(rows, REFERENCE_CLAIM)
 
 
 def novel_phrases(comparison: Comparison) -> list[str]:

@@ -5,7 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from summlens.pipeline.metrics.completeness import Conveyed, word_credit
 from summlens.pipeline.metrics.findings import Encoded, Findings
+from summlens.pipeline.metrics.recall import Question, questions
+from summlens.pipeline.metrics.salience import salience
 from summlens.pipeline.models.checker import Checker
 from summlens.pipeline.models.encoder import Encoder, Vectors, WordVectors, unit
 from summlens.pipeline.models.hub import find_checkpoint
@@ -19,6 +22,11 @@ from summlens.pipeline.text.language import language_of
 from summlens.pipeline.text.text import Text
 
 _SENTENCES_A_CALL = 1000  # the encoder holds several copies of what it is given at once
+_UNRELATED = (
+    "Heavy snow closed several mountain roads overnight",
+    "Her second novel describes two quarrelling dentists",
+)
+_USUAL_COSINE = 0.1  # the most that unrelated words get on average from an encoder that needs no baseline
 
 
 class Models:
@@ -30,6 +38,7 @@ class Models:
         self.on_gpu = self._encoder.runtime.on_gpu
         self._paper = None
         self._english_only, self._doubt = language == "en", preset.doubt
+        self._least_shared, self._baseline = preset.least_shared, _baseline(self._encoder)
         self.names = [encoder, *preset.checkers]
         keys = [checker.key for checker in self._checkers]
         self.key = "+".join([encoder_files.fingerprint, keys[0], language])  # the second checker has the first's scale
@@ -84,6 +93,38 @@ class Models:
         supports = check([*summaries.values()], self._checkers, self.calibration, self._doubt)
         for findings, support in zip(summaries, supports, strict=True):
             findings.support = support
+
+    def cover(self, found: Sequence[Findings]) -> None:
+        """Finds what each summary conveys of its source."""
+        for findings in found:
+            if (pair := findings.source) and pair.summary.vectors is not None and pair.target.vectors is not None:
+                source = pair.target
+                if source.salience is None:
+                    source.salience = salience(source.text, pair.target.vectors)
+                is_copied = pair.lexical.is_copied[pair.summary.text.content]
+                credit = word_credit(pair.target.vectors, pair.summary.vectors, is_copied, self._baseline)
+                findings.conveyed = Conveyed(source.text, source.salience, credit)
+
+    def recall(self, found: Sequence[Findings]) -> None:
+        """Finds what each summary conveys of its references."""
+        asked: dict[tuple[Findings, int], list[Question]] = {}
+        for findings in found:
+            for i, pair in findings.references.items():
+                if pair.summary.vectors is not None and (vectors := pair.target.vectors) is not None:
+                    summary = Source(pair.summary.text, pair.summary.vectors)
+                    asked[findings, i] = questions(
+                        pair.target.text, vectors, summary, self._least_shared, self._baseline
+                    )
+        pairs = list(dict.fromkeys(question.pair for own in asked.values() for question in own if question.pair))
+        answers = dict(zip(pairs, self._checkers[0](pairs), strict=True))
+        for (findings, i), own in asked.items():
+            findings.recalled[i] = [question.answered(answers) for question in own]
+
+
+def _baseline(encoder: Encoder) -> float:
+    """The cosine to count from. Some encoders put all words close together, where the preset's own put them apart."""
+    own, theirs = (vectors.contextual for vectors in encoder.words([sentence.split() for sentence in _UNRELATED]))
+    return max(0.0, round((float((own @ theirs.T).mean()) - _USUAL_COSINE) / (1 - _USUAL_COSINE), 2))
 
 
 def _without_padding(text: Text) -> list[int]:

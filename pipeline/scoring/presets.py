@@ -21,6 +21,7 @@ class Preset:
     encoder: str | None = None
     checkers: tuple[str, ...] = ()
     doubt: float = 0.75  # how many log-odds from the first checker's doubt a claim still goes to the second
+    least_shared: float = 0.4  # of its words, for the checker to be asked about a claim of a reference
     paper: PaperModel | None = None
     exact: bool = False  # fp32 throughout: what the tuned path is measured against
 
@@ -29,7 +30,7 @@ _PRESETS = [
     Preset("lexical", 16_000_000),
     Preset("fast", 1_500_000, ENCODER, (CHECKER,)),
     Preset("default", 1_000_000, ENCODER, (CHECKER, LARGER_CHECKER)),
-    Preset("thorough", 400_000, ENCODER, (CHECKER, LARGER_CHECKER), doubt=math.inf),
+    Preset("thorough", 400_000, ENCODER, (CHECKER, LARGER_CHECKER), doubt=math.inf, least_shared=0),
     Preset("paper", 100_000, ENCODER, (CHECKER, LARGER_CHECKER), paper=ROBERTA_LARGE),
 ]
 PRESETS = {preset.name: preset for preset in _PRESETS}

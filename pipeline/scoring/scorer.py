@@ -140,7 +140,8 @@ class Scorer:
             for e, own in zip(examples, summaries, strict=True)
         ]
         if self.models:
-            self.models.check([findings for own in found for findings in own])
+            for step in (self.models.check, self.models.cover, self.models.recall):
+                step([findings for own in found for findings in own])
         return found
 
     def _summaries(self, example: Example) -> _Encodings:

@@ -46,6 +46,11 @@ class Text:
         return self.is_content.nonzero()[0]
 
     @cached_property
+    def content_firsts(self) -> Ints:
+        """Where each sentence begins among the content words. Each has one at least."""
+        return self.content.searchsorted(self.bounds[:-1])
+
+    @cached_property
     def word_stems(self) -> Words:
         return tuple(compress(self.stems, self.is_word.tolist()))
 

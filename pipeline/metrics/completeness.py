@@ -1,0 +1,47 @@
+"""How much of what matters in a source a summary conveys."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from summlens.pipeline.align.similarity import closeness, similarity_blocks
+from summlens.pipeline.text.text import Bools, Floats, Ints, Text
+
+_FAR, _NEAR = 0.1, 0.6  # the cosines at which a source word gets no credit, and all of it
+# A copied word brings its context along, and so has higher cosines than the same word in new wording. This factor makes
+# up for that. Without it, a source's opening outscores most summaries that say more.
+_REWORDED = 1.3
+_CHANCE = 0.3  # the credit that a summary of another source gets
+_MAX_KEY_SENTENCES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Conveyed:
+    """Arrays have an entry for each content word of the source."""
+
+    source: Text
+    salience: Floats
+    credit: Floats
+
+    @property
+    def completeness(self) -> float:
+        return float(_above_chance(np.average(self.credit.astype(float), weights=self.salience)))
+
+    def key_sentences(self) -> tuple[Ints, Floats, Floats]:
+        """The sentences that matter most, in order; their shares of the salience; and how far each is conveyed."""
+        weights, credits = np.add.reduceat([self.salience, self.salience * self.credit], self.source.content_firsts, 1)
+        count = min(_MAX_KEY_SENTENCES, round(math.sqrt(len(weights))))
+        keys = np.sort(np.argsort(-weights, kind="stable")[:count])
+        return keys, weights[keys], _above_chance(credits[keys] / weights[keys])
+
+
+def word_credit(source: Floats, summary: Floats, is_copied: Bools, baseline: float) -> Floats:
+    """For each content word of the source, by its best match among the summary's. `baseline` is the encoder's."""
+    factors = np.where(is_copied, 1, _REWORDED).astype(np.float32)
+    best = [(factors * closeness(block, baseline, 1)).max(axis=1) for block in similarity_blocks(source, summary)]
+    return closeness(np.concatenate(best), _FAR, _NEAR)
+
+
+def _above_chance(credit: Floats) -> Floats:
+    return closeness(credit, _CHANCE, 1)
