@@ -31,7 +31,7 @@ def rows(count, invents):
         theme = chance.choice(list(THEMES))
         words = chance.choices(THEMES[theme].split(), k=chance.randint(8, 30))
         row = {"document": f"Note {i}: {' '.join(words)}.", "desk": chance.choice(["north", "south", "east", None])}
-        ending = " 9999." if invents(row | {"theme": theme}, chance) else "."
+        ending = " 9999." if invents(row | {"theme": theme}, chance) else " today."
         yield row | {f"summary:{name}": " ".join(words[: chance.randint(3, 8)]) + ending for name in SYSTEMS}
 
 

@@ -132,4 +132,8 @@ def _factorise(bags: list[set[str]], *, is_english: bool) -> list[Words]:
         tuple(str(vocabulary[i]) for i in np.argsort(-own, kind="stable")[:_WORDS_A_TOPIC] if own[i] > own.max() / 10)
         for own in model.components_
     ]
-    return [topic for topic in dict.fromkeys(topics) if len(topic) >= WORDS_NEEDED]
+    distinct: list[Words] = []
+    for topic in topics:
+        if len(topic) >= WORDS_NEEDED and all(2 * len({*topic} & {*other}) < len(topic) for other in distinct):
+            distinct.append(topic)
+    return distinct

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from summlens.pipeline.analysis.contrasts import Clustered, Contrast, Indices
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection, Sql
+from summlens.pipeline.store.described import OWN
 
 FALSE_ALARMS = 0.01  # the chance that any slice is listed when none differs
 LEAST_SOURCES = 10  # in a slice, and in the rest
@@ -49,7 +50,7 @@ def find_trouble(queries: Queries, selection: Selection) -> Trouble:
     else:
         selection = selection.without_filter_on("novel_names").without_filter_on("novel_numbers")
         flagged = "coalesce(novel_names, 0) + novel_numbers > 0"
-    facets = [name for name in index.categories if name != "system"]
+    facets = [name for name in index.categories if name.startswith(OWN)]
     columns = ["row", f"{flagged} AS flagged", "flags", *LENGTHS]
     columns += [f"{index.category(name)} AS category{i}" for i, name in enumerate(facets)]
     table = index.ask(
@@ -72,12 +73,15 @@ def find_trouble(queries: Queries, selection: Selection) -> Trouble:
                 yield Slice("facets", name, (value,)), members
         for name in LENGTHS:
             yield from _bands(name, table[name].to_numpy())
-        flags = table["flags"].combine_chunks()
-        owners = pc.list_parent_indices(flags).to_numpy()
-        for flag, members in _by_value(flags.flatten()):
-            yield Slice("flags", None, (flag,)), owners[members]
-        for words, holds in zip(topics, sources.members, strict=True):
-            yield Slice("topic", None, words), np.flatnonzero(holds[rows])
+        # No filter can ask for two flags or two topics at once.
+        if not selection.flags:
+            flags = table["flags"].combine_chunks()
+            owners = pc.list_parent_indices(flags).to_numpy()
+            for flag, members in _by_value(flags.flatten()):
+                yield Slice("flags", None, (flag,)), owners[members]
+        if not selection.topic:
+            for words, holds in zip(topics, sources.members, strict=True):
+                yield Slice("topic", None, words), np.flatnonzero(holds[rows])
 
     tested = [(own, found) for own, members in slices() if (found := clustered.contrast(members, LEAST_SOURCES))]
     tested.sort(key=lambda pair: pair[1].rest - pair[1].low)
