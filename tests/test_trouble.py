@@ -9,7 +9,7 @@ from scipy.stats import binomtest, fisher_exact
 
 import summlens
 from summlens.pipeline.analysis.contrasts import Clustered
-from summlens.pipeline.analysis.groups import Groups, Scale
+from summlens.pipeline.analysis.profiles import Profiles, Scale
 from summlens.pipeline.analysis.queries import Bins
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection
 from summlens.pipeline.analysis.trouble import Slice, find_trouble
@@ -110,7 +110,7 @@ def test_under_chance_tests_and_intervals_keep_their_levels(usual):
 
 
 def test_groups_agree_with_pandas_and_each_bin_with_its_filter(demo):
-    scores, groups = demo.scores(), Groups(demo.queries, EVERYTHING, "system", 3)
+    scores, groups = demo.scores(), Profiles(demo.queries, EVERYTHING, "system", 3)
     assert (groups.values, groups.omitted) == (demo.manifest.systems[:3], len(demo.manifest.systems) - 3)
     scale = Scale(Bins("density", -1, 6, 14), logarithmic=True)
     answers = groups.means(["novel_2gram"]), groups.histograms(scale), groups.most_frequent("novel_phrase_list", 2)

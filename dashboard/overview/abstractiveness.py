@@ -12,7 +12,7 @@ from summlens.dashboard.figures import Figure
 from summlens.dashboard.palette import GROUP_STYLES, Style, group_styles
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import Change, button, chart, menu, put, title
-from summlens.pipeline.analysis.groups import Groups, Scale
+from summlens.pipeline.analysis.profiles import Profiles, Scale
 from summlens.pipeline.analysis.queries import Bins, Queries
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection
 from summlens.pipeline.basics.strict import Strict
@@ -86,7 +86,7 @@ def _powers(name: str, scale: Scale, every: int) -> Figure:
 class _Drawing:
     def __init__(self, queries: Queries, selection: Selection, by: str) -> None:
         self._selection = selection
-        self.found = Groups(queries, selection, by, len(GROUP_STYLES))
+        self.found = Profiles(queries, selection, by, len(GROUP_STYLES))
         everyone = queries.store.manifest.systems if by == "system" else list(queries.tally(EVERYTHING, by))
         styles = group_styles([value or "" for value in everyone], [value or "" for value in self.found.values])
         field = ("systems",) if by == "system" else ("facets", by)
@@ -128,7 +128,10 @@ class _Drawing:
         columns = [f"novel_{n}gram" for n in _SIZES]
         means = self.found.means(columns)
         clicks = [
-            [self._within(column, int((mean or 0) * 100) / 100, None) for column, mean in zip(columns, own, strict=True)]
+            [
+                self._within(column, int((mean or 0) * 100) / 100, None)
+                for column, mean in zip(columns, own, strict=True)
+            ]
             for own in means
         ]
         x = figures.axis("n", 0.8, 4.2, grid=False) | {"tickvals": _SIZES} | _FIXED

@@ -73,7 +73,9 @@ def _named(own: Slice) -> tuple[str, str, str | None]:
 
 def _table(slices: Slices, usual: float) -> Component:
     head = [html.Th("Slice"), html.Th("Summaries"), html.Th("Share, with its 95% interval", colSpan=2), html.Th("Rest")]
-    return html.Table([html.Thead(html.Tr(head)), html.Tbody([_row(*pair, usual) for pair in slices])], className="slices")
+    return html.Table(
+        [html.Thead(html.Tr(head)), html.Tbody([_row(*pair, usual) for pair in slices])], className="slices"
+    )
 
 
 def _row(own: Slice, contrast: Contrast, usual: float) -> Component:

@@ -32,7 +32,7 @@ class Scale:
         return low if place else None, float(np.nextafter(high, -np.inf)) if place + 1 < self.bins.count else None
 
 
-class Groups:
+class Profiles:
     """Every answer has an entry for each of `values`, in that order."""
 
     def __init__(self, queries: Queries, selection: Selection, by: str, most: int) -> None:

@@ -92,10 +92,11 @@ class Selection(Strict):
     def without(self, *fields: str) -> "Selection":
         return self.model_copy(update={field: Selection.model_fields[field].default for field in fields})
 
-    def within(self, name: str, low: float, high: float) -> "Selection":
+    def within(self, name: str, low: float | None, high: float | None) -> "Selection":
         """Narrowed further: a column that has a range already keeps to both."""
         old_low, old_high = self.ranges.get(name, (None, None))
-        both = low if old_low is None else max(low, old_low), high if old_high is None else min(high, old_high)
+        lows, highs = ([end for end in ends if end is not None] for ends in ((low, old_low), (high, old_high)))
+        both = max(lows, default=None), min(highs, default=None)
         return self.model_copy(update={"ranges": self.ranges | {name: both}})
 
     def without_filter_on(self, name: str) -> "Selection":
