@@ -1,6 +1,7 @@
 """How abstractive each system or input is. A click on any part filters by it."""
 
 import json
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -23,7 +24,7 @@ OUTPUTS = ("by-group.children",)
 _SIZES = (1, 2, 3, 4)  # of n-grams
 _MOST_FREQUENT = 5
 _FINE = 300  # summaries in each group, from which narrower bins show more than noise
-_FIXED = {"fixedrange": True}
+_FIXED = {"fixedrange": True, "ticks": "", "ticklabelstandoff": 5}
 
 
 class Grouping(Strict):
@@ -85,7 +86,7 @@ def _powers(name: str, scale: Scale, every: int) -> Figure:
 
 class _Drawing:
     def __init__(self, queries: Queries, selection: Selection, by: str) -> None:
-        self._selection = selection
+        self._queries, self._selection = queries, selection
         self.found = Profiles(queries, selection, by, len(GROUP_STYLES))
         everyone = queries.store.manifest.systems if by == "system" else list(queries.tally(EVERYTHING, by))
         styles = group_styles([value or "" for value in everyone], [value or "" for value in self.found.values])
@@ -147,7 +148,8 @@ class _Drawing:
         return self._lines(name, x, "share of summaries", traces, [clicks] * len(traces))
 
     def compression(self) -> Component:
-        scale = Scale(Bins("compression", 0, 8, 8 * self._fineness), logarithmic=True)
+        top = max(4, math.ceil(math.log2(self._queries.extent("compression").usual_high)))
+        scale = Scale(Bins("compression", 0, top, top * self._fineness), logarithmic=True)
         return self._distribution("compression", scale, _powers("compression (log scale)", scale, 1))
 
     def lead_bias(self) -> Component:
@@ -156,9 +158,9 @@ class _Drawing:
         return self._distribution("lead-bias", scale, figures.axis("position of evidence", 0, 1) | ticks | _FIXED)
 
     def fragments(self) -> list[Component]:
-        x = Scale(Bins("coverage", 0, 1, 10 * self._fineness))
-        y = Scale(Bins("density", -2, 7, 9 * self._fineness), logarithmic=True)
-        axes = figures.axis("coverage", 0, 1) | _FIXED, _powers("density (log scale)", y, 2)
+        x = Scale(Bins("coverage", 0, 1, 20))
+        y = Scale(Bins("density", -2, 7, 18), logarithmic=True)
+        axes = figures.axis("coverage", 0, 1) | {"dtick": 0.5} | _FIXED, _powers("density", y, 2)
         across, up = ([self._within(s.bins.column, *s.range_of(i)) for i in range(s.bins.count)] for s in (x, y))
         panels: list[Component] = []
         for i, (group, counts) in enumerate(zip(self._groups, self.found.histograms(x, y), strict=True), 1):

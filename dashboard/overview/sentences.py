@@ -81,7 +81,7 @@ class _Writer:
         if not (reworded := self._below("lexical", LINE)):
             return ["No summary here was compared with a source, so nothing can be said of copying or support."]
         target, count, share = reworded
-        kind = "mostly abstractive" if share > 2 / 3 else "mostly extractive" if share < 1 / 3 else "mixed in style"
+        kind = "mostly abstractive" if share > 2 / 3 else "mostly extractive" if share < 1 / 3 else "partly abstractive"
         words: Words = ["The summaries are ", html.B(kind), ": "]
         words += [self._link(percent(share), target) if count else "none", " copy less than half of their wording."]
         if (novel := self._means["novel_2gram"]) is not None:
@@ -107,8 +107,8 @@ class _Writer:
         links = []
         for column, what in (("novel_names", "a name"), ("novel_numbers", "a number")):
             if count := self._queries.count(target := self._selection.within(column, 1, None)):
-                links.append(self._link(f"{what} in {_summaries(count)}", target))
-        return ["The source lacks ", *_listed(links), "."] if links else []
+                links.append(self._link(f"{_summaries(count)} {'has' if count == 1 else 'have'} {what}", target))
+        return [*_listed(links), " that the source lacks."] if links else []
 
     def flags(self) -> Words:
         selection = self._selection

@@ -31,28 +31,28 @@ def render(view: View, queries: Queries) -> tuple[list[Component]]:
     trouble = find_trouble(queries, view.selection)
     if not trouble.summaries:
         return ([html.P("No summary here has a score against its source.", className="hint")],)
-    outcome = "flagged" if queries.store.manifest.has_quadrants else "with a novel name or number"
+    outcome = "are flagged" if queries.store.manifest.has_quadrants else "have a novel name or number"
     if not trouble.tested:
         few = f"There is too little to compare: a slice and the rest each need {LEAST_SOURCES} different sources."
         return ([html.P(few, className="hint")],)
 
     tested, found = counted(trouble.tested, "slice"), trouble.found[:_MOST]
-    usual = f"the share of summaries {outcome} is {percent(trouble.share)}"
-    verdict = f"It is higher in {len(trouble.found):,} of {tested}" if found else f"None of {tested} is higher"
+    usual = f"Overall, {percent(trouble.share)} of the summaries {outcome}."
+    how_many = f"{len(trouble.found):,} of {tested}" if found else f"none of {tested}"
     guard = (
         "Slices are values of your columns, bands of length, problems of the data and topics. Each is tested against "
         f"the rest, with the summaries of one source as a cluster. If none differs, the chance that any is listed is "
         f"about {FALSE_ALARMS:.0%}. Filters on the tested score are ignored."
     )
-    chance = html.Span("than chance explains", className="explained", tabIndex=0, **attributes(data_tip=guard))
-    parts: list[Component] = [html.P([f"Overall, {usual}. {verdict} ", chance, "."])]
+    chance = html.Span("higher than chance explains", className="explained", tabIndex=0, **attributes(data_tip=guard))
+    parts: list[Component] = [html.P([f"{usual} In {how_many}, that share is ", chance, "."])]
     if found:
         paper = downloads("where-the-trouble-is", _figure(found, trouble.share, outcome))
         parts.append(html.Div([_table(found[:_SHOWN], trouble.share), paper], className="standing-out"))
     if more := found[_SHOWN:]:
         parts.append(html.Details([html.Summary(f"The next {len(more)}"), _table(more, trouble.share)]))
     if trouble.topics:
-        heading = f"All {counted(len(trouble.topics), 'topic')} found in the sources, whether or not they stand out"
+        heading = f"Every topic found in the sources ({len(trouble.topics)})"
         parts.append(html.Details([html.Summary(heading), _table(trouble.topics, trouble.share)], className="topics"))
     return (parts,)
 
@@ -68,7 +68,11 @@ def _named(own: Slice) -> tuple[str, str, str | None]:
     if own.kind == "facets":
         return column, own.value[0] or "(none)", None
     low, high = own.value
-    return column.removesuffix("_words"), counted(low, "word") if low == high else f"{low:,} to {high:,} words", None
+    return (
+        column.replace("_words", " length"),
+        counted(low, "word") if low == high else f"{low:,} to {high:,} words",
+        None,
+    )
 
 
 def _table(slices: Slices, usual: float) -> Component:
@@ -105,7 +109,7 @@ def _figure(slices: Slices, usual: float, outcome: str) -> Figure:
     points = {"x": [found.share for _, found in slices], "y": places, "mode": "markers", "error_x": errors}
     overall = {"type": "line", "x0": usual, "x1": usual, "yref": "paper", "y0": 0, "y1": 1}
     layout = figures.layout(
-        figures.axis(f"share {outcome} (95% interval)", 0, 1) | {"tickformat": ".0%"},
+        figures.axis(f"share that {outcome} (95% interval)", 0, 1) | {"tickformat": ".0%"},
         figures.axis("", len(slices) - 0.5, -0.5, grid=False) | {"tickvals": places, "ticktext": names},
         shapes=[overall | {"line": {"color": NEUTRAL.colour, "dash": "dot", "width": 1}}],
         meta={"paper": {"layout": {"height": 80 + 28 * len(slices)}}},
