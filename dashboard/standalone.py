@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
 from typing import Any
@@ -18,6 +19,7 @@ from summlens.dashboard.routes import example_json
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, downloads
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection
+from summlens.pipeline.basics.example import Part
 from summlens.pipeline.basics.quadrants import LINE
 from summlens.pipeline.metrics.catalogue import METRICS
 
@@ -36,10 +38,19 @@ def comparison_page(queries: Queries, row: int, system: str) -> str:
     return _page(manifest.name, facts(manifest), [example_section(queries, row, system, alone=False)])
 
 
-def text_page(source: str | None, references: list[str], row: dict[str, Any], preset: str) -> str:
+def text_page(
+    source: str | None, references: list[str], row: dict[str, Any], preset: str, parts: Sequence[Part]
+) -> str:
     """The comparison of a summary that is in no store."""
     summary = row | {"key": 0, "values": {name: row[name] for name in METRICS}, "lines": [LINE]}
-    example = {"id": "", "row": None, "document": source, "references": references, "summaries": [summary]}
+    example = {
+        "id": "",
+        "row": None,
+        "document": source,
+        "references": references,
+        "summaries": [summary],
+        "parts": parts,
+    }
     known = preset_facts(preset) | {"systems": [row["system"]], "hasSupport": row["semantic"] is not None}
     section = html.Section(className="comparison", **attributes(data_example=example, data_system=row["system"]))
     return _page("SummLens", known, [section])

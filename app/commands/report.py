@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -75,7 +74,9 @@ def report(
         _print_report(found)
     if failures:
         evidence = ["\n  ".join(lines) for lines in claim_lines(claims)]
-        sys.exit("\n".join([*map(one_line, failures), *(["", "The worst regressions:"] if claims else []), *evidence]))
+        for line in (*map(one_line, failures), *(["\nThe worst regressions:", *evidence] if claims else [])):
+            terminal.warn(line)
+        raise typer.Exit(1)
     if "gate" in gated:
         terminal.warn("The gate passed.")
 

@@ -59,4 +59,4 @@ class Result:
     def _repr_html_(self) -> str:
         from summlens.dashboard.standalone import inline_frame, text_page
 
-        return inline_frame(text_page(self.source, self.references, self._row, self.preset), 360)
+        return inline_frame(text_page(self.source, self.references, self._row, self.preset, self.parts), 360)
