@@ -256,16 +256,20 @@ def _missing(systems: Json) -> Iterator[str]:
         yield f"These figures leave out missing or unusable outputs of {_some(parts)}."
 
 
+def _basis(rate: Json) -> str:
+    return f"{rate['basis']}{', and on the scores of the rest' if rate['n'] < rate['total'] else ''}"
+
+
 def _grounds(
     systems: Json, ranked: Ranking, compared: Json | None, metric: str | None, obstacle: str | None
 ) -> Iterator[str]:
     """`metric` is what the pair was compared by."""
     is_checked = RATE in (ranked.metric, metric)
     if compared and metric == RATE:
-        yield f"The difference rests on {compared[RATE]['basis']}, and on all the scores."
+        yield f"The difference rests on {_basis(compared[RATE])}."
     elif is_checked:
         leader = ranked.order[0]
-        yield f"The rate of {leader} rests on {systems[leader][RATE]['basis']}, and on all the scores."
+        yield f"The rate of {leader} rests on {_basis(systems[leader][RATE])}."
     unchecked = [name for name, row in systems.items() if RATE not in row and name != REFERENCE]
     if is_checked and not unchecked and metric in (RATE, None):
         return
