@@ -12,11 +12,15 @@ demo: install
 test: install browser
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
-lint: install
+lint: install node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy -p summlens -p benchmarks -m docs.update
+	npx biome ci assets
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent
 
 install: .venv/linked-$(PACKAGED)
 
@@ -36,6 +40,8 @@ browser: install
 	@command -v chromium || command -v chromium-browser \
 		|| { test "$$(id -u)" = 0 && command -v apt-get && apt-get update -qq && apt-get install -y -qq chromium; } \
 		|| $(BIN)/playwright install chromium
+	@command -v firefox-esr || command -v firefox \
+		|| { test "$$(id -u)" = 0 && command -v apt-get && apt-get update -qq && apt-get install -y -qq firefox-esr; } || true
 
 demo-store: install
 	rm -rf data/demo/store

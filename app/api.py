@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from summlens.pipeline.basics.errors import SummLensError
 
 if TYPE_CHECKING:
-    from summlens.pipeline.formats.reading.read import Input
+    from summlens.pipeline.formats.reading.instructions import Reading
     from summlens.pipeline.generate.whole_input import Generated
     from summlens.store import Store
 
@@ -55,29 +55,20 @@ def score(
     """Score paths, a DataFrame or a Dataset into a store, or finish an interrupted run.
 
     The options are those of `summlens score`. `on_start` gets the store as soon as it exists: before its scores do,
-    unless they are to replace others.
+    unless they are to replace others. With `rescore` and None for the input, the store's own texts are scored.
     """
-    from summlens import startup, terminal
+    from summlens import runs
+    from summlens.pipeline.store.described import Choices
 
-    source = _read(input, reading, no_source=no_source)
-    if scheduler:
-        terminal.warn(f"Waiting for a worker of {scheduler} to load the models.")
-    with terminal.waiting("Loading"), startup.uncollected():
-        from summlens.pipeline.running.cluster import Cluster
-        from summlens.pipeline.running.local import Local
-        from summlens.pipeline.running.run import start
-
-        executor = Cluster(scheduler) if scheduler else Local()
-        models = {"encoder": encoder, "checker": checker, "spacy_model": spacy_model}
-        run = start(source, Path(store), executor, preset=preset, language=language, rescore=rescore, **models)
-    terminal.announce(run.manifest)
-    with executor.working() as work:
-        if on_start and not run.replaces_scores:
+    def started() -> None:
+        if on_start:
             on_start(open(store))
-        with terminal.progress("Scoring", run.manifest.examples, run.examples_done) as advance:
-            run.finish(work, advance)
-    if on_start and run.replaces_scores:
-        on_start(open(store))
+
+    choices, how = (
+        Choices.of(preset, language, encoder, checker, spacy_model),
+        instructions(reading, no_source=no_source),
+    )
+    runs.score(Path(store), input, how, choices, scheduler, started, rescore=rescore)
     return open(store)
 
 
@@ -102,6 +93,7 @@ def generate(
     The options are those of `summlens generate`.
     """
     from summlens import startup, terminal
+    from summlens.pipeline.formats.reading.read import read
     from summlens.pipeline.formats.writing.outputs import check_places
     from summlens.pipeline.formats.writing.writers import writer_for
     from summlens.pipeline.generate.choices import by_system, check_style
@@ -113,16 +105,17 @@ def generate(
         raise SummLensError("Name a model, such as --model lead-3.")
     check_style(models.values(), style)
     writer_for(path := Path(output))
-    source = _read(input, reading, needs_summaries=False)
-    check_places([path], source.marks, overwrite=overwrite)
+    with terminal.waiting("Reading"):
+        given = read(input, instructions(reading, needs_summaries=False))
+    check_places([path], given.marks, overwrite=overwrite)
     with terminal.waiting("Loading"), startup.uncollected():
         from summlens.pipeline.generate import whole_input
         from summlens.pipeline.text.tokenizer import choose_language
 
-        language, notes = choose_language(language, source.sample_texts())
-        summarisers = whole_input.prepare(source, models, language)
-    terminal.announce_columns(source.rows.columns.roles, [*source.notes, *notes])
-    return whole_input.generate(source, summarisers, style, path, terminal.progress)
+        language, notes = choose_language(language, given.sample_texts())
+        summarisers = whole_input.prepare(given, models, language)
+    terminal.announce_columns(given.rows.columns.roles, [*given.notes, *notes])
+    return whole_input.generate(given, summarisers, style, path, terminal.progress)
 
 
 def open(store: File) -> "Store":
@@ -137,15 +130,13 @@ def several(given: Any) -> tuple[Any, ...]:
     return () if given is None else (given,) if isinstance(given, str | PathLike) else tuple(given)
 
 
-def _read(input: Any, options: InputOptions, **more: bool) -> "Input":
-    from summlens import terminal
+def instructions(options: InputOptions, **more: bool) -> "Reading":
     from summlens.pipeline.formats.reading.instructions import Reading
-    from summlens.pipeline.formats.reading.read import read
 
     if unknown := options.keys() - InputOptions.__annotations__:
         raise TypeError(f"There is no option {min(unknown)!r}.")
     given: dict[str, Any] = {**options, **more}
-    how = Reading(
+    return Reading(
         references=several(given.pop("reference", None)),
         summaries=several(given.pop("summary", None)),
         reference_files=[Path(path) for path in several(given.pop("reference_file", None))],
@@ -153,5 +144,3 @@ def _read(input: Any, options: InputOptions, **more: bool) -> "Input":
         id_file=Path(path) if (path := given.pop("id_file", None)) else None,
         **given,
     )
-    with terminal.waiting("Reading"):
-        return read(input, how)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from summlens.commands import check, filter, generate, judge, labels, report, score, serve
+from summlens.commands import add, check, filter, generate, judge, labels, report, score, serve
 from summlens.commands.options import SeveralModels
 from summlens.pipeline.basics.errors import SummLensError
 
@@ -39,6 +39,7 @@ def _root(
 
 cli.command()(serve.demo)
 cli.command()(score.score)
+cli.command()(add.add)
 cli.command()(check.check)
 cli.command(cls=SeveralModels)(generate.generate)
 cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(serve.serve)

@@ -132,7 +132,7 @@ def test_a_kill_at_any_step_of_the_change_leaves_the_old_store_or_the_new(tmp_pa
         seen.append(summlens.open(copy).manifest.examples)
         assert contents(copy) == versions[seen[-1]]
     assert seen[0] == 1 and set(seen[1:]) == {2} and len(seen) > 8
-    assert {path.name for path in copy.iterdir()} - {".lock"} == {*TABLES, "manifest.json"}
+    assert {path.name for path in copy.iterdir()} - {".lock"} == {*TABLES, "manifest.json", "repeats.npz"}
 
 
 @pytest.mark.parametrize("table", TABLES)

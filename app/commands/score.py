@@ -34,7 +34,9 @@ def score(
     checker: Annotated[str | None, option("MODEL", "A hub name or folder, for entailment.")] = None,
     spacy_model: Annotated[str | None, option("NAME|PATH", "A spaCy pipeline, for names and vectors.")] = None,
     scheduler: Annotated[str | None, option("ADDRESS", "Score on this Dask cluster.")] = None,
-    rescore: Annotated[bool, typer.Option("--rescore", help="Replace a store's other scores. Labels stay.")] = False,
+    rescore: Annotated[
+        bool, typer.Option("--rescore", help="Replace a store's scores; unchanged rows are reused. Labels stay.")
+    ] = False,
     **options: Any,
 ) -> None:
     """Score every summary into a store. The same command finishes an interrupted run."""
@@ -44,12 +46,12 @@ def score(
         startup.import_lightly()
     with resumable():
         store = api.score(input, output, on_start=context.obj, **keywords(context))
-    _print_outcome(store)
+    print_outcome(store)
     if not context.obj:
         terminal.say(f"\nNext: summlens serve {shlex.quote(str(output))}")
 
 
-def _print_outcome(store: "Store") -> None:
+def print_outcome(store: "Store") -> None:
     """An overview of each system, and what was flagged. A run without any score has failed."""
     from summlens import terminal
     from summlens.pipeline.analysis.index import Index

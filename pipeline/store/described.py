@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from summlens.pipeline.basics.example import Metadata
@@ -22,6 +23,12 @@ class Choices:
     encoder: str | None = None
     checker: str | None = None
     spacy_model: str | None = None
+
+    @classmethod
+    def of(cls, preset: str, language: str | None, *models: str | None) -> "Choices":
+        """A model's folder gets its whole path, by which it is found again from anywhere. No language is empty."""
+        whole = (str(Path(name).absolute()) if name and Path(name).is_dir() else name for name in models)
+        return cls(preset, language or "", *whole)
 
     def for_scorer(self) -> Settings:
         models = choose_models(self.preset, self.language, self.encoder, self.checker)

@@ -35,25 +35,38 @@ def claim_folder(folder: Path, wanted: Manifest, *, rescore: bool) -> Path:
 
     Call it while `writing`. Labels are never touched.
     """
-    successor = folder / _NEXT
-    if not (folder / MANIFEST).exists() or not any(any((folder / table).glob("*.parquet")) for table in TABLES):
+    earlier = load_manifest(folder) if (folder / MANIFEST).exists() else None
+    difference = _difference(earlier, wanted) if earlier else None
+    if not earlier or (difference and not any(any((folder / table).glob("*.parquet")) for table in TABLES)):
         wanted.save(folder)
         return folder
-    if rescore and (successor / MANIFEST).exists() and not _difference(load_manifest(successor), wanted):
-        return successor
-    earlier = load_manifest(folder)
-    difference = _difference(earlier, wanted)
     if not difference and not (rescore and len(finished_shards(folder)) == len(earlier.shards)):
         return folder
     if not rescore:
         raise SummLensError(
             f"The store {folder} holds scores {difference}.\n"
-            "Give -o a new folder, or add --rescore to replace the scores and keep the labels."
+            f"To put more into it: summlens add {folder} INPUT\n"
+            "Or give -o a new folder, or add --rescore to replace the scores and keep the labels."
         )
-    if successor.exists():
-        shutil.rmtree(successor)
-    wanted.save(successor)
+    return claim_successor(folder, wanted)
+
+
+def claim_successor(folder: Path, wanted: Manifest) -> Path:
+    """Call it while `writing`. What an earlier try at the same has finished is kept."""
+    successor = folder / _NEXT
+    if not holds_manifest(successor, wanted):
+        if successor.exists():
+            (successor / MANIFEST).unlink(missing_ok=True)  # first, so that a kill leaves nothing to be taken up
+            shutil.rmtree(successor)
+        wanted.save(successor)
     return successor
+
+
+def holds_manifest(folder: Path, manifest: Manifest) -> bool:
+    try:
+        return load_manifest(folder) == manifest
+    except SummLensError:
+        return False
 
 
 def _difference(earlier: Manifest, wanted: Manifest) -> str | None:

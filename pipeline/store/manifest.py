@@ -107,7 +107,7 @@ class Manifest:
 
     def save(self, folder: Path) -> None:
         with drafted(folder / MANIFEST) as draft:
-            draft.write_text(json.dumps(asdict(self) | {"format": FORMAT}, indent=1) + "\n", encoding="utf-8")
+            draft.write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")
 
 
 def differences(signature: dict[str, str], other: dict[str, str]) -> list[str]:

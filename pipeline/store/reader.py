@@ -22,9 +22,12 @@ class StoreReader:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._known_stamp = self._stamp()
-        self.manifest = load_manifest(folder)
         self.labels = Labels(folder)
+        self._open()
+
+    def _open(self) -> None:
+        self._known_stamp = self._stamp()
+        self.manifest = load_manifest(self.folder)
         self._checked: set[int] = set()
 
     def __repr__(self) -> str:

@@ -1,14 +1,17 @@
 """Writing and reading a shard's files, and noticing what has happened to them."""
 
 import os
-from collections.abc import Sequence
+import shutil
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.files import drafted
@@ -101,7 +104,7 @@ def check_endings(folder: Path, shard: int) -> None:
 
 
 def is_sound(folder: Path, manifest: Manifest, shard: int) -> bool:
-    """Every byte of it can be read, and no summary tripped the scoring."""
+    """Every byte of it can be read, and the scoring failed on no summary."""
     try:
         tables = {table: read_shard(folder, manifest, table, shard) for table in TABLES}
     except DamagedError:
@@ -110,15 +113,63 @@ def is_sound(folder: Path, manifest: Manifest, shard: int) -> bool:
 
 
 def faults_in(scores: Any) -> dict[int, str]:
-    """What tripped the scoring, by row."""
-    tripped = scores.select(["row", "fault"]).drop_null()
-    return dict(zip(*tripped.to_pydict().values(), strict=True))
+    """Why the scoring failed, by row."""
+    failed = scores.select(["row", "fault"]).drop_null()
+    return dict(zip(*failed.to_pydict().values(), strict=True))
 
 
-def write_shard(folder: Path, shard: int, parts: Sequence[Tables]) -> None:
-    tables = {name: pa.concat_tables(part[name] for part in parts) for name in TABLES}
-    for name, table in tables.items():  # scores come last: they mark the shard as finished
+def has_every_column(folder: Path, manifest: Manifest, shard: int) -> bool:
+    """False for a shard that is older than one of today's columns, or damaged."""
+    try:
+        return all(pq.read_schema(shard_path(folder, name, shard)) == schema_of(manifest, name) for name in TABLES)
+    except (OSError, UnicodeDecodeError, pa.ArrowException):
+        return False
+
+
+def with_columns(table: Any, columns: Mapping[str, Any]) -> Any:
+    """Each replaces the column of its name, and keeps that one's type; or it comes last."""
+    for name, values in columns.items():
+        if (place := table.schema.get_field_index(name)) < 0:
+            table = table.append_column(name, values)
+        else:
+            table = table.set_column(place, name, pa.array(values, table.schema.field(place).type))
+    return table
+
+
+def reflagged(folder: Path, manifest: Manifest, shard: int, flags: Mapping[str, NDArray[np.bool_]]) -> Any:
+    """A shard's scores with each of these flags on just the rows of its mask. None if that is how they are."""
+    held = read_shard(folder, manifest, "scores", shard, columns=["flags"])["flags"].combine_chunks()
+    owners, names = pc.list_parent_indices(held), held.flatten()
+    changed: set[int] = set()
+    for flag, mask in flags.items():
+        changed.update(np.setxor1d(owners.filter(pc.equal(names, flag)).to_numpy(), np.flatnonzero(mask)).tolist())
+    if not changed:
+        return None
+    lists = held.to_pylist()
+    for row in changed:
+        lists[row] = [own for own in lists[row] if own not in flags] + [own for own in flags if flags[own][row]]
+    return with_columns(read_shard(folder, manifest, "scores", shard), {"flags": lists})
+
+
+def carry_over(folder: Path, successor: Path, shard: int, scores: Any = None) -> None:
+    """Gives a successor the store's shard, without a copy where the disk has links; perhaps with other scores."""
+    for name in TABLES:
+        path = shard_path(successor, name, shard)
+        if name == "scores" and scores is not None:
+            write_shard(successor, shard, {name: scores})
+            continue
+        path.parent.mkdir(exist_ok=True)
+        path.unlink(missing_ok=True)
+        try:
+            path.hardlink_to(shard_path(folder, name, shard))
+        except OSError:
+            with drafted(path) as draft:
+                shutil.copyfile(shard_path(folder, name, shard), draft)
+
+
+def write_shard(folder: Path, shard: int, tables: Tables) -> None:
+    for name in filter(tables.__contains__, TABLES):  # scores come last: they mark the shard as finished
         with drafted(shard_path(folder, name, shard)) as draft:
             # Small groups let the page read one example without its whole shard.
             group = None if name == "scores" else 256
-            pq.write_table(table, draft, compression="zstd", row_group_size=group, write_page_checksum=True)
+            pq.write_table(tables[name], draft, compression="zstd", row_group_size=group, write_page_checksum=True)

@@ -1,0 +1,170 @@
+"""One example of a store with what an added input has for it. Nothing that the store holds is overwritten."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.example import REFERENCE, Example
+from summlens.pipeline.formats.reading.columns import PREFIX
+from summlens.pipeline.formats.reading.examples import system_of
+from summlens.pipeline.formats.reading.records import AS_TYPED, Record, typed_json
+
+Roles = dict[str, str]
+Cells = dict[str, str | None]
+
+
+@dataclass(frozen=True)
+class Side:
+    """An example, and the input that it came from."""
+
+    example: Example
+    name: str
+    roles: Roles
+
+    def record_of(self, system: str) -> int:
+        """The place among its records of the one with this system's summary."""
+        if "system" not in self.roles:
+            return 0
+        systems = [system_of(Record("", text).values(), self.roles["system"]) for text in self.example.records]
+        return systems.index(system) if system in systems else 0
+
+    def as_given(self, system: str, name: str | None, otherwise: Any) -> Any:
+        """A cell with the type and form that it has in the input."""
+        values = AS_TYPED.decode(self.example.records[self.record_of(system)])
+        return otherwise if name not in values or name == self.roles.get("document") else values[name]
+
+    def summary_as_given(self, system: str) -> Any:
+        references = self.example.references
+        if system == REFERENCE and len(references) > 1:
+            return references
+        column = self.roles.get(PREFIX + system) or self.roles.get("summary")
+        text = self.example.summaries[system]
+        given = self.as_given(system, column, text)
+        is_plain = isinstance(given, str) or (isinstance(given, list) and all(isinstance(part, str) for part in given))
+        return given if is_plain and text is not None else text
+
+
+def joined(ours: Side, theirs: Side) -> Example:
+    """The store's own example, if the input has nothing new for it."""
+    old, new = ours.example, theirs.example
+    taken = [system for system in new.summaries if _is_news(old, theirs, system)]
+    flags = old.flags | {system: source_flags(old, ours.roles) or new.flags.get(system, []) for system in taken}
+    metadata, by_system = _own_columns(old, theirs, taken)
+    example = replace(
+        old,
+        summaries=old.summaries | {system: new.summaries[system] for system in taken},
+        references=new.references if REFERENCE in taken else old.references,
+        flags=flags,
+        metadata=metadata,
+        summary_metadata=by_system,
+    )
+    if example == old:
+        return old
+    write = _with_long_records if "system" in ours.roles else _with_wide_record
+    return write(replace(ours, example=example), old, theirs, taken)
+
+
+def source_flags(example: Example, roles: Roles) -> list[str]:
+    """What any further summary of this example is flagged with."""
+    lacks_source = "document" in roles and example.document is None
+    return ["unreadable"] if lacks_source and all("unreadable" in own for own in example.flags.values()) else []
+
+
+def _is_news(old: Example, theirs: Side, system: str) -> bool:
+    new = theirs.example
+    if system not in old.summaries:
+        return new.summaries[system] is not None or bool(new.flags.get(system)) or "system" not in theirs.roles
+    held, given = _texts(old, system), _texts(new, system)
+    if held and not given <= held:
+        what = "another reference" if system == REFERENCE else f"another summary by {system}"
+        raise SummLensError(
+            f"The store has {what} for the example {old.id[:80]!r} than {theirs.name} has. Nothing was added.\n"
+            "To add these summaries as a system of their own, name it: --summary-file NAME=FILE\n"
+            "To replace summaries, score the whole input with --rescore, which redoes only what has changed."
+        )
+    return bool(given) and not held
+
+
+def _texts(example: Example, system: str) -> set[str]:
+    texts = example.references if system == REFERENCE else [example.summaries[system] or ""]
+    return {" ".join(text.split()) for text in texts} - {""}
+
+
+def _own_columns(old: Example, theirs: Side, taken: list[str]) -> tuple[Cells, dict[str, Cells]]:
+    """A column describes the example while its summaries agree in it, and each summary once they differ."""
+    new = theirs.example
+    metadata, by_system = dict(old.metadata), {system: dict(own) for system, own in old.summary_metadata.items()}
+    only_of_outputs = "system" in theirs.roles or "document" not in theirs.roles
+    for name in dict.fromkeys(name for own in (new.metadata, *new.summary_metadata.values()) for name in own):
+        shared, held, given = old.metadata.get(name), _by_system(old, name), _by_system(new, name)
+        if shared is None and not held and not only_of_outputs and new.metadata.get(name) is not None:
+            metadata[name] = new.metadata[name]
+            continue
+        given = {
+            system: cell for system, cell in given.items() if system in taken or (shared is None and system not in held)
+        }
+        if given and (set(given.values()) != {shared} or any(name in own for own in by_system.values())):
+            for system, cell in (held | given).items():
+                by_system.setdefault(system, {})[name] = cell
+            metadata[name] = shared if set(given.values()) == {shared} else None
+    return metadata, by_system
+
+
+def _by_system(example: Example, name: str) -> dict[str, str]:
+    """Each summary's own cell, or else the example's for each system that has a summary."""
+    own = {system: cell for system, cells in example.summary_metadata.items() if (cell := cells.get(name)) is not None}
+    if own or (shared := example.metadata.get(name)) is None:
+        return own
+    writers = [system for system, text in example.summaries.items() if text is not None and system != REFERENCE]
+    return dict.fromkeys(writers or [REFERENCE], shared)
+
+
+def _new_cells(example: Example, old: Example, theirs: Side, system: str) -> dict[str, Any]:
+    """Those of one summary that the input has brought."""
+    held = old.summary_metadata.get(system, {})
+    return {
+        name: theirs.as_given(system, name, cell)
+        for name, cell in example.summary_metadata.get(system, {}).items()
+        if held.get(name) is None and cell is not None and cell != old.metadata.get(name)
+    }
+
+
+def _with_wide_record(ours: Side, old: Example, theirs: Side, taken: list[str]) -> Example:
+    example = ours.example
+    more = {ours.roles.get(PREFIX + system, PREFIX + system): theirs.summary_as_given(system) for system in taken}
+    for name, cell in example.metadata.items():
+        if cell is not None and old.metadata.get(name) is None:
+            more[name] = theirs.as_given("", name, cell)
+    for system in theirs.example.summaries:
+        more |= {f"{name}:{system}": cell for name, cell in _new_cells(example, old, theirs, system).items()}
+    return replace(example, records=[_filled(old.records[0], more), *old.records[1:]])
+
+
+def _with_long_records(ours: Side, old: Example, theirs: Side, taken: list[str]) -> Example:
+    example, roles, new = ours.example, ours.roles, theirs.example
+    records, numbers = list(old.records), list(old.record_numbers)
+    of_summaries = {name for own in old.summary_metadata.values() for name in own if example.metadata.get(name) is None}
+    template = {name: value for name, value in AS_TYPED.decode(records[0]).items() if name not in of_summaries}
+    for system in new.summaries:
+        cells, place = _new_cells(example, old, theirs, system), theirs.record_of(system)
+        if system not in taken:
+            if cells:
+                own = ours.record_of(system)
+                records[own] = _filled(records[own], cells)
+        elif system == REFERENCE and (column := roles.get(PREFIX + REFERENCE)):
+            records = [_filled(record, {column: theirs.summary_as_given(system)}) for record in records]
+        elif new.summaries[system] is not None or "system" in theirs.roles:
+            summary = {roles["system"]: system, roles["summary"]: theirs.summary_as_given(system)}
+            records.append(new.records[place] if theirs.roles == roles else typed_json(template | summary | cells))
+            numbers.append(new.record_numbers[place])
+    return replace(example, records=records, record_numbers=numbers)
+
+
+def _filled(record: str, more: dict[str, Any]) -> str:
+    """What the record holds stays, character for character unless one of its empty cells is filled."""
+    values = AS_TYPED.decode(record)
+    blank = {name: more[name] for name in more.keys() & values.keys() if not str(values[name] or "").strip()}
+    head = (typed_json(values | blank) if blank else record)[:-1].rstrip()
+    if not (added := {name: value for name, value in more.items() if name not in values}):
+        return typed_json(values | blank) if blank else record
+    return f"{head}{'' if head == '{' else ', '}{typed_json(added)[1:]}"
