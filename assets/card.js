@@ -43,10 +43,11 @@ export function cardNode(card, body, { isChosen, isFolded, against, onChoose, on
   };
   const claims = card.links?.evidence.length ? card.summary.claims.map(checked) : [];
   const notes = flags.map((flag) => el("span", { class: "flag", "data-tip": facts.meanings[flag] }, flag));
-  const { faithful = null, decision, note } = card.summary.label ?? {};
+  const { faithful = null, decision, note, correction } = card.summary.label ?? {};
   const said = [faithful !== null && (faithful ? "faithful" : "unfaithful"), decision, note && `“${note}”`]
     .filter(Boolean)
     .map((text) => el("bdi", { class: "said" }, text));
+  const corrected = correction && el("p", { class: "correction", dir: "auto" }, el("b", {}, "Corrected: "), correction);
   const foot = el("div", { class: "claims" }, claims, notes, said);
   const everyScore =
     isChosen &&
@@ -60,7 +61,7 @@ export function cardNode(card, body, { isChosen, isFolded, against, onChoose, on
     "article",
     { class: `card ${quadrant ?? ""} ${isChosen ? "chosen" : ""}`, "data-system": system },
     head,
-    isFolded ? [] : [body, foot, against === "source" && verdictNode(card.summary, onClaim), everyScore],
+    isFolded ? [] : [body, corrected, foot, against === "source" && verdictNode(card.summary, onClaim), everyScore],
   );
 }
 

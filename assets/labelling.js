@@ -51,7 +51,7 @@ function marked() {
   return data.summaries.find(({ system }) => system !== "reference");
 }
 
-const nameOf = (summary) => (isAnonymous() ? "This summary" : summary.system);
+const nameOf = (summary) => (isAnonymous() ? "Summary" : summary.system);
 
 // That summary, with the label that the page shows for it. The server replaces no other.
 function shownNow() {
@@ -86,7 +86,7 @@ function learn(answer) {
 
 export const catchUp = async () => learn(await post("labels"));
 
-async function save({ open, fingerprint, seen }, label) {
+export async function saveLabel({ open, fingerprint, seen }, label) {
   const answer = learn(await post("label", { open, fingerprint, seen, label, in_queue: isQueue() }));
   if (!answer.error) history.push({ open, fingerprint, change: answer.change });
   undoButton.disabled = !history.length;
@@ -103,7 +103,7 @@ function saveNote() {
 async function sendNote(own) {
   const { text } = own;
   const isUnchanged = text === (own.seen.note ?? "") && !own.error;
-  const answer = await (isUnchanged ? {} : save(own, { note: text || null }));
+  const answer = await (isUnchanged ? {} : saveLabel(own, { note: text || null }));
   Object.assign(own, { saving: null, error: answer.error, theirs: answer.error && answer.labels?.[own.open[1]] });
   if (!answer.error) own.seen = { note: text || null };
   if (!answer.error && own.text === text && draft === own) draft = null;
@@ -117,7 +117,7 @@ function mark(key) {
   const [[, field, value], summary] = [KEYS[key], shownNow()];
   inTurn(async () => {
     if (!(await saveNote())) return;
-    const { error, labels } = await save(summary, { [field]: value });
+    const { error, labels } = await saveLabel(summary, { [field]: value });
     if (error)
       return report(`Not saved. ${error}${labels ? ` Press ${key.toUpperCase()} again to replace that.` : ""}`);
     clearReport();

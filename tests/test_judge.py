@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 from collections import Counter
-from pathlib import Path
 from urllib.request import urlopen
 
 import pytest
@@ -17,6 +16,7 @@ from typer.testing import CliRunner
 
 import summlens
 from summlens.cli import cli
+from summlens.dashboard.app import create_app
 from summlens.pipeline.analysis.rates import agreement, rate, rate_difference, why_no_rate
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.basics.errors import SummLensError
@@ -318,7 +318,7 @@ def test_a_real_server(tmp_path, monkeypatch):
     store = scored(tmp_path, [rain(1)], preset="lexical")
     words = ["serve", model, "--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    with subprocess.Popen([Path(sys.executable).with_name("transformers"), *words]) as served:
+    with subprocess.Popen([sys.executable, "-m", "transformers.cli.transformers", *words]) as served:
         try:
             while not answers(f"http://127.0.0.1:{port}/health"):
                 assert served.poll() is None
@@ -336,3 +336,16 @@ def answers(url):
             return True
     except OSError:
         return False
+
+
+def test_the_queue_alone_gives_a_rate_and_the_same_labels_picked_do_not(store):
+    client = create_app(store.queries, "127.0.0.1", None, {}).server.test_client()
+    asked = {"section": "systems", "queue": True, "reader": "a", "deal": "next"}
+    dealt = []
+    for _ in range(24):
+        row, system = client.post("/api/step/0", json=asked).json["open"]
+        dealt.append(system)
+        label = {"faithful": bool(row % 2)}
+        client.post("/api/label", json={"open": [row, system], "label": label, "in_queue": system == "old"})
+    assert {*dealt[::2]} == {"old", "new"}
+    assert (rate(store.queries, "old").labels, rate(store.queries, "new")) == (12, None)

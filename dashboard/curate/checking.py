@@ -35,7 +35,7 @@ def render(view: View, queries: Queries) -> tuple[list[Component]]:
 
 def queue_controls(view: View, progress: Progress) -> Component:
     actions = [button("Stop labelling", put("queue"), pressed=True)] if view.look.queue else []
-    if progress.waiting:
+    if not progress.is_finished:
         label = "Go to the first without a label" if view.look.queue else "Label random examples"
         actions.append(html.Button(label, className="btn chip", **attributes(data_deal=True)))
     count = f"{len(progress.counted):,} labelled at random"

@@ -9,7 +9,7 @@ from summlens.dashboard.view import View
 from summlens.dashboard.widgets import attributes
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.rates import agreement
-from summlens.pipeline.curate.audit import progress
+from summlens.pipeline.curate.audit import NOT_BEGUN, progress
 
 FIELDS = ("systems", "queue")
 OUTPUTS = ("sample.children",)
@@ -21,7 +21,8 @@ _HOW = (
 
 
 def render(view: View, queries: Queries) -> tuple[list[Component]]:
-    parts = [queue_controls(view, progress(queries, queue_keys(view, queries)))]
+    found = progress(queries, queue_keys(view, queries)) if queries.store.labels.current() else NOT_BEGUN
+    parts = [queue_controls(view, found)]
     if view.look.queue:
         parts.append(html.P(_HOW, **attributes(data_blind=True)))
     elif agreed := agreement(queries, view.selection.systems):

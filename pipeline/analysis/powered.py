@@ -63,10 +63,9 @@ def change(answers: Numbers, predicted: Numbers, others: Numbers) -> Interval:
     """Of paired differences that are -1, 0 or 1, by Bonett and Price's interval: one more pair goes each way."""
     found = powered(answers, predicted, others)
     mean, size = min(max(found.mean, -1), 1), _worth(answers, found, others)
-    centre = mean * size / (size + 2)
-    differing = (max(float(np.abs(answers).mean()), abs(mean)) * size + 2) / (size + 2)
-    margin = _Z * math.sqrt((differing - centre**2) / (size + 2))
-    return Interval(mean, max(centre - margin, -1), min(centre + margin, 1))
+    padded = np.append(answers, [-1, 1])
+    centre, margin = mean * size / (size + 2), _Z * math.sqrt(padded.var() / (size + 2))
+    return Interval(mean, max(min(centre - margin, mean), -1), min(max(centre + margin, mean), 1))
 
 
 def wilson(mean: float, size: float) -> Interval:

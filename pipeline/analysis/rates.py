@@ -54,9 +54,12 @@ class Agreement:
     @property
     def sentence(self) -> str:
         kappa = "" if self.kappa is None else f", Cohen's kappa {self.kappa:.2f}"
+        share = f"{self.agreed / self.n:.0%}{kappa}"
+        overall = f"The judge agrees with a person on {self.agreed:,} of {self.n:,} ({share})."
+        if self.agreed == self.n:
+            return overall
         return (
-            f"The judge agrees with a person on {self.agreed:,} of {self.n:,} ({self.agreed / self.n:.0%}{kappa}). "
-            f"It passed {self.missed:,} that the person found unfaithful, "
+            f"{overall} It passed {self.missed:,} that the person found unfaithful, "
             f"and failed {self.false_alarms:,} that the person found faithful."
         )
 

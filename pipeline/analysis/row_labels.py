@@ -105,6 +105,8 @@ class RowLabels:
 def _done(field: str, value: object) -> str:
     if value is None:
         return f"cleared its {'judgement' if field == 'faithful' else field}"
+    if field == "correction":
+        return f"corrected it to “{value}”"
     if field == "note":
         return f"written “{value}”"
     return f"labelled it {value if field == 'decision' else 'faithful' if value else 'unfaithful'}"

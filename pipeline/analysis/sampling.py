@@ -43,17 +43,17 @@ def unbroken(flags: Bools) -> int:
 def stretches(drawn: Bools, tried: Bools) -> NDArray[Any]:
     """The lengths that can count as a sample. Both masks are in the random order.
 
-    A stretch ends on a summary that was drawn, so that picked ones never make a sample. Nobody picks everything.
+    A stretch ends on a summary that was drawn, so that picked ones never make a sample.
     """
     lengths, tried_so_far = np.arange(1, len(tried) + 1), np.cumsum(tried)
-    counts = drawn & tried & (lengths - tried_so_far <= np.maximum(_MOST_UNTRIED * lengths, 1))
-    counts[-1:] |= tried_so_far[-1:] >= _NEARLY_ALL * len(tried)
-    return lengths[counts]
+    return lengths[drawn & tried & (lengths - tried_so_far <= np.maximum(_MOST_UNTRIED * lengths, 1))]
 
 
 def sample_size(drawn: Bools, tried: Bools, answered: Bools) -> int:
     """The stretch that promises the narrowest interval. The answers themselves have no say in that."""
     lengths = stretches(drawn, tried)
+    if tried.any() and tried.mean() >= _NEARLY_ALL:  # then it no longer matters how they were chosen
+        lengths = np.append(lengths, len(tried))
     lengths = lengths[lengths >= unbroken(drawn & tried)]  # no stopping short of a summary that the judge failed on
     answers = np.cumsum(answered)[lengths - 1]
     widths = 2 / np.sqrt(np.maximum(answers, 1)) + 1 - answers / lengths

@@ -33,7 +33,10 @@ class Progress:
     counted: Ints  # the keys whose labels are a random sample
     skipped: int  # among those, the ones without a label
     beyond: int  # labelled in the queue, but after too many skipped ones to count
-    waiting: int
+    is_finished: bool
+
+
+NOT_BEGUN = Progress(np.zeros(0, np.intp), 0, 0, False)  # known without the order, which is dear in a large store
 
 
 @dataclass(frozen=True)
@@ -66,12 +69,14 @@ def queue(queries: Queries, cut: Cut) -> Ints:
     Labelling that was begun in an earlier version's order goes on in that, so that it still counts.
     """
     system, wanted = cut.recipe.system, cut.in_question & ~np.isnan(cut.columns["lexical"])
-    orders = [queries.verdicts.order()]
-    if queries.labels.judgements(system):
-        by_row = queries.store.labels.log().began_in_format_1
-        orders.append(_earlier_order(queries.labels.anchors(system), by_row=by_row))
-    queues = [order[wanted[order]] for order in orders]
-    return max(queues, key=lambda rows: len(progress(queries, queries.index.key(rows, system)).counted))
+    order = queries.verdicts.order()
+    rows = order[wanted[order]]
+    if not queries.labels.judgements(system):
+        return rows
+    order = _earlier_order(queries.labels.anchors(system), by_row=queries.store.labels.log().began_in_format_1)
+    earlier = order[wanted[order]]
+    now, then = (len(progress(queries, queries.index.key(own, system)).counted) for own in (rows, earlier))
+    return earlier if then > 2 * now else rows  # once most have a label, chance alone can favour either
 
 
 def queue_of_systems(queries: Queries, systems: tuple[str, ...]) -> Ints:
@@ -96,15 +101,13 @@ def progress(queries: Queries, keys: Ints) -> Progress:
     taken = labelled | np.isin(keys, queries.labels.holds.pending())
     size = max(unbroken(taken), stretches(drawn, labelled).max(initial=0))
     skipped, beyond = ~taken[:size], (drawn & labelled)[size:]
-    return Progress(keys[:size][labelled[:size]], int(skipped.sum()), int(beyond.sum()), int((~labelled).sum()))
+    return Progress(keys[:size][labelled[:size]], int(skipped.sum()), int(beyond.sum()), bool(labelled.all()))
 
 
 def audit(queries: Queries, cut: Cut) -> Audit:
     system = cut.recipe.system
-    found, faithful = (
-        progress(queries, queries.index.key(queue(queries, cut), system)),
-        queries.labels.judgements(system),
-    )
+    faithful = queries.labels.judgements(system)
+    found = progress(queries, queries.index.key(queue(queries, cut), system)) if faithful else NOT_BEGUN
     rows = found.counted // len(queries.store.manifest.systems)
     wrong = np.array([not faithful[row] for row in rows.tolist()], bool)
     dropped = ~cut.automatic[rows]  # before the labels' own say, which would make it look perfect
