@@ -25,7 +25,7 @@ export function startComparison() {
 function render() {
   const isTrial = section() === "try";
   const [example, system] = isTrial ? [trial.example, trial.system] : [openExample.data, current().open?.[1]];
-  const now = settings();
+  const now = settings(example);
   toolbar.update(now, example);
   heading.replaceChildren(...(isTrial ? [el("h2", {}, "Your text")] : example ? headingOf(example) : []));
   sendButton.hidden = !example || isQueue();

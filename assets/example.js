@@ -1,6 +1,8 @@
 // The open example, as the server gives it. Several parts of the page show it.
 import { ask, current, watch } from "./state.js";
 
+const FIELDS = ["x", "y", "lines", "search", "search_in"]; // what its scores and marks depend on
+
 const listeners = [];
 let wanted = null;
 
@@ -20,8 +22,8 @@ export const openExample = {
 };
 
 async function load() {
-  const { open, x, y, lines } = current();
-  const request = JSON.stringify([open?.[0], x, y, lines]);
+  const { open } = current();
+  const request = JSON.stringify([open?.[0], ...FIELDS.map((name) => current()[name])]);
   if (request !== wanted) {
     wanted = request;
     const data = open ? await ask("example") : null;
@@ -37,4 +39,4 @@ export function reloadExample() {
   return load();
 }
 
-watch(["open", "x", "y", "lines"], load);
+watch(["open", ...FIELDS], load);

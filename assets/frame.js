@@ -1,11 +1,13 @@
 // Shows the open page, and keeps it true to a store that grows and to a server that comes back.
 import { byId } from "./dom.js";
-import { reloadExample } from "./example.js";
+import { openExample, reloadExample } from "./example.js";
 import { clearReport, connection, facts, post, redraw, report, section, watch } from "./state.js";
 import { refreshPlace } from "./stepper.js";
 
 const POLL = 2000; // milliseconds
 const ALL_COLUMNS = 12;
+
+let lastError;
 
 function showPage() {
   document.body.dataset.section = section();
@@ -18,28 +20,29 @@ function showPage() {
   byId("comparison-column").classList.toggle("d-none", facts.pages[section()] === ALL_COLUMNS);
 }
 
-async function poll() {
-  const wasLost = connection.isLost;
-  connection.isLost = false;
-  const status = await post("status");
-  if (status.error) {
-    if (!wasLost) report(status.error);
-    connection.isLost = true;
-  } else if (
-    wasLost ||
-    Object.keys(status).some((name) => JSON.stringify(status[name]) !== JSON.stringify(facts[name]))
-  ) {
-    Object.assign(facts, status);
-    if (wasLost) clearReport();
-    for (const name of Object.keys(facts.views)) redraw(name);
-    reloadExample();
-    refreshPlace();
-  }
+function drawAgain() {
+  for (const name of Object.keys(facts.views)) redraw(name);
+  refreshPlace();
 }
 
-async function keepPolling() {
-  if (!document.hidden) await poll();
-  setTimeout(keepPolling, POLL);
+async function poll() {
+  const status = document.hidden ? null : await post("status");
+  if (status?.error) {
+    if (status.error !== lastError) report(status.error);
+  } else if (status) {
+    // The address holds the whole view, so nothing is lost.
+    if (status.version !== facts.version) return location.reload();
+    const isBack = connection.isLost || lastError;
+    if (isBack) clearReport();
+    if (isBack || status.shards !== facts.shards) {
+      drawAgain();
+      if (isBack || !openExample.summary) reloadExample();
+    }
+    connection.isLost = false;
+    facts.shards = status.shards;
+  }
+  if (status) lastError = status.error;
+  setTimeout(poll, POLL);
 }
 
 // In a narrow window the comparison lies below the page, where a click would seem to have done nothing.
@@ -50,5 +53,5 @@ export function revealComparison() {
 export function startFrame() {
   watch(["section"], showPage);
   addEventListener("click", ({ target }) => target.closest("tr[data-key]") && revealComparison());
-  setTimeout(keepPolling, POLL);
+  setTimeout(poll, POLL);
 }

@@ -5,6 +5,12 @@ import { roundedDown } from "./scores.js";
 import { facts } from "./state.js";
 import { hideTip, showTip } from "./tooltip.js";
 
+const linkings = new WeakMap(); // by their root
+
+addEventListener("keydown", ({ key }) => {
+  if (key === "Escape") for (const root of document.querySelectorAll(".panes")) linkings.get(root)?.clear();
+});
+
 export class Linking {
   // `cards` are the listed summaries, `chosen` the one that the target is annotated for.
   constructor(root, target, cards, chosen, onLight) {
@@ -14,6 +20,13 @@ export class Linking {
       (event) => event.target.closest(".claim") || this.hover(pieceOf(event.target)),
     );
     root.addEventListener("pointerleave", () => this.hover(null));
+    root.addEventListener("focusout", () => this.hover(null));
+    linkings.set(root, this);
+  }
+
+  clear() {
+    this.pinned = null;
+    this.hover(null);
   }
 
   // The links that touch a piece, from whichever side it is on.

@@ -6,8 +6,16 @@ import { annotate, linksOf, targetRanges } from "./layers.js";
 import { Linking } from "./linking.js";
 import { Minimap } from "./minimap.js";
 import { instructionNode, Passage, pieceOf } from "./passage.js";
+import { isWord, reachByKeyboard } from "./words.js";
 
 const lacking = (text) => el("p", { class: "lack" }, text);
+
+// A passage in which the matches of the search are marked.
+function searchable(text, ranges, searched = [], parts = null) {
+  const passage = new Passage(text ?? "", [...ranges, ...searched], parts);
+  for (const range of searched) passage.mark(range, "searched");
+  return passage;
+}
 
 // The text that the summaries are held against, and what to say when there is none.
 function targetFor(example, chosen, against) {
@@ -38,11 +46,11 @@ export function makePanes(example, system, now, onChoose) {
     const ranges = links
       ? [...(summary.words ?? []), ...(summary.claims ?? []), ...links.facts, ...links.credit, ...judged(summary)]
       : [];
-    return { summary, links, parts, passage: new Passage(summary.summary ?? "", ranges) };
+    return { summary, links, parts, passage: searchable(summary.summary, ranges, summary.searched) };
   });
   const linked = cards.flatMap(({ links }) => (links ? targetRanges(links) : []));
   const quoted = listed.flatMap(judged).flatMap((claim) => claim.found);
-  const target = new Passage(text ?? "", [...linked, ...quoted], parts);
+  const target = searchable(text, [...linked, ...quoted], isSource ? example.searched : [], parts);
   const chosenCard = cards.find(({ summary }) => summary === annotated);
   for (const card of cards) if (card.links) annotate(card, card === chosenCard ? target : null);
 
@@ -82,6 +90,13 @@ export function makePanes(example, system, now, onChoose) {
     el("div", { class: "summaries" }, scrollers[1]),
   );
   const linking = new Linking(node, target, cards, chosenCard, () => minimap?.draw());
+  const nodesOf = ({ pieces }) => pieces.map((piece) => piece.node);
+  reachByKeyboard(
+    target,
+    nodesOf(target).filter((word) => word.matches(".copied, .matched, .credit") && isWord(word)),
+    linking,
+  );
+  for (const { links, passage } of cards) if (links) reachByKeyboard(passage, nodesOf(passage).filter(isWord), linking);
   const panes = {
     node,
     row: example.row,
@@ -117,6 +132,13 @@ export function replacePanes(before, after) {
     for (const [i, scroller] of (after.scrollers ?? []).entries())
       scroller.scrollTo({ top: scrolled[i], behavior: "instant" });
   }
+  const match = after.node.querySelector(".target .searched");
+  if (match && !(isSameRow && before.match === match.textContent)) {
+    const [own, room] = [match, after.scrollers[0]].map((node) => node.getBoundingClientRect());
+    if (own.bottom > room.bottom || own.top < room.top)
+      after.scrollers[0].scrollBy({ top: own.top - room.top - room.height / 3, behavior: "instant" });
+  }
+  after.match = match?.textContent;
   const card = after.node.querySelector(".card.chosen");
   if (card && (!isSameRow || before.system !== after.system)) {
     const [own, room] = [card, after.scrollers[1]].map((node) => node.getBoundingClientRect());

@@ -1,7 +1,7 @@
 // The comparison's toolbar. Its settings are fields of the view, and take effect in the browser alone.
 import { byId, el } from "./dom.js";
 import { LAYERS } from "./layers.js";
-import { current, facts, isQueue, put, section, toggle } from "./state.js";
+import { current, facts, isQueue, put, toggle } from "./state.js";
 
 export const SETTING_FIELDS = [
   "queue",
@@ -23,13 +23,13 @@ const MODES = {
 };
 
 // The view's settings, with a default for whatever the address leaves out or gets wrong.
-export function settings() {
+export function settings(example) {
   const view = current();
   const given = ([name, usual]) => [name, typeof view[name] === typeof usual ? view[name] : usual];
   const list = (value) => (Array.isArray(value) ? value : []);
   return {
     ...Object.fromEntries(Object.entries(facts.settings).map(given)),
-    against: Object.hasOwn(MODES, view.against) && !isQueue() && section() !== "try" ? view.against : "source",
+    against: Object.hasOwn(MODES, view.against) && !isQueue() ? view.against : (example?.against ?? "source"),
     off: list(view.off),
     folded: isQueue() ? [] : list(view.folded),
   };

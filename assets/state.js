@@ -29,6 +29,7 @@ export function change(changes, { replace = false } = {}) {
   const isPairGone = next.systems && next.transition?.systems?.some((name) => !next.systems.includes(name));
   if ((next.section === "systems" && isPairGone) || differ(state, next, ["first", "second"])) delete next.transition;
   if (differ(state, next, ["x", "y"])) delete next.zoom;
+  if (next.section === "try" && state.section !== "try") delete next.against; // its verdicts are against the source
   if (address(next) === address(state)) return;
   // The queue on Systems is blind, and `open` names the system.
   const { open: _, ...blind } = next;

@@ -1,9 +1,12 @@
 """The app factory."""
 
 import json
+import threading
+from contextlib import suppress
 from dataclasses import asdict
 from types import ModuleType
 from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from dash import ALL, Dash, Input, Output, State, no_update, set_props
 from dash.exceptions import PreventUpdate
@@ -17,9 +20,11 @@ from summlens.dashboard.privacy import keep_private
 from summlens.dashboard.routes import routes
 from summlens.dashboard.shell import new_app
 from summlens.dashboard.start import following
-from summlens.dashboard.view import SELECTION_FIELDS, parse_view
+from summlens.dashboard.view import SELECTION_FIELDS, view_of
+from summlens.pipeline.analysis.index import Index
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.store.reader import StoreReader
 
 # The functions of main.js, and what they hear of.
 _LISTENERS: dict[str, list[Input | State]] = {
@@ -39,12 +44,31 @@ def create_app(
     queries: Queries, host: str, token: str | None, models: dict[str, str], place: following.Place | None = None
 ) -> Dash:
     """`models` are the summarisers that the Try a text page may use, by the names that it shows."""
+    app = _app_of(queries, host, token, models, place)
+    store, answer, lock = queries.store, app.server.wsgi_app, threading.Lock()
+
+    def answer_from_latest(environ: WSGIEnvironment, start: StartResponse) -> Any:
+        """A store that has been added to gets a new app, so that nothing read before is mixed with it."""
+        nonlocal store, answer
+        with lock, suppress(SummLensError):  # the old app meets the same error, and shows it
+            if store.is_stale():
+                latest = Queries(Index(StoreReader(store.folder)))
+                store, answer = latest.store, _app_of(latest, host, token, models, place).server.wsgi_app
+        return answer(environ, start)
+
+    app.server.wsgi_app = answer_from_latest
+    return app
+
+
+def _app_of(
+    queries: Queries, host: str, token: str | None, models: dict[str, str], place: following.Place | None
+) -> Dash:
     app, store = new_app(), queries.store
     own = pages(store, list(models))
     views = {filters: None} | {view: page.name for page in own for view in page.views}
     bindings = [*filters.BINDINGS, *comparison.bindings(store.manifest), *(b for page in own for b in page.bindings)]
     wiring = _wiring(own, views, bindings)
-    app.layout = lambda: frame(queries, pages(store, list(models)), wiring, place)  # a store may have grown since
+    app.layout = lambda: frame(store, own, wiring, place)  # for each visit, as it says how much is scored
     app.server.register_blueprint(routes(queries, models, own), url_prefix=f"{app.config.routes_pathname_prefix}api")
     for view in views:
         _register(app, view, queries)
@@ -92,7 +116,7 @@ def _register(app: Dash, view: ModuleType, queries: Queries) -> None:
         if state is None:
             raise PreventUpdate
         try:
-            return view.render(parse_view(state, queries.store.manifest), queries)
+            return view.render(view_of(state, queries), queries)
         except SummLensError as error:
             set_props("failure", {"data": {"message": str(error), "state": state}})
             return [no_update] * len(outputs)

@@ -2,29 +2,34 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
+from summlens.dashboard.palette import group_styles
 from summlens.dashboard.parts import Binding
 from summlens.dashboard.view import SELECTION_FIELDS, View
-from summlens.dashboard.widgets import Change, attributes, button, counted, number, put, title, toggle
+from summlens.dashboard.widgets import Change, attributes, button, counted, glyph, put, title, toggle, written
+from summlens.pipeline.analysis.index import OWN
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import EVERYTHING, FILTERS, Selection
 from summlens.pipeline.basics.quadrants import QUADRANTS
 from summlens.pipeline.store.manifest import Manifest
 
-FIELDS = SELECTION_FIELDS
+FIELDS = (*SELECTION_FIELDS, "colour")
 OUTPUTS = (
-    "system-picker.children",
+    "system-chips.children",
+    "system-list.children",
     "quadrant-chips.children",
     "active-filters.children",
     "selected-count.children",
 )
 BINDINGS = (Binding("search.value", ("search",), ""), Binding("search-scope.value", ("search_in",), "summary"))
 
+_MAX_CHIPS = 8
 CLEAR_ALL = [put(field) for field in FILTERS]
 
 
@@ -45,12 +50,19 @@ def bar(manifest: Manifest) -> Component:
     notes = manifest.notes
     if manifest.preset == "lexical":
         notes = [*notes, "Scored without models. The default preset adds support and quadrants."]
+    all_systems = dbc.DropdownMenu(
+        html.Div(id="system-list", className="chips"),
+        label=f"{len(manifest.systems)} systems",
+        color="link",
+        toggle_class_name="chip text-decoration-none px-2",
+        class_name="" if len(manifest.systems) > _MAX_CHIPS else "d-none",
+    )
     groups = [
-        html.Div(id=name, className="chips", role="group", **attributes(aria_label=label))
-        for name, label in (
-            ("system-picker", "Systems"),
-            ("quadrant-chips", "Quadrants"),
-            ("active-filters", "In force"),
+        html.Div(parts, id=name, className="chips", role="group", **attributes(aria_label=label))
+        for name, label, parts in (
+            ("system-picker", "Systems", [all_systems, html.Div(id="system-chips")]),
+            ("quadrant-chips", "Quadrants", []),
+            ("active-filters", "Filters in force", []),
         )
     ]
     said = [html.Summary("1 note" if len(notes) == 1 else f"{len(notes)} notes"), *(html.P(note) for note in notes)]
@@ -61,10 +73,10 @@ def bar(manifest: Manifest) -> Component:
 def render(view: View, queries: Queries) -> tuple[list[Any], ...]:
     selection, manifest = view.selection, queries.store.manifest
     is_single = view.look.section == "curate"  # a cut goes by one system's summaries
+    chips = _system_chips(view, manifest, is_single)
+    is_listed = len(chips) > _MAX_CHIPS  # then the bar has only those that are pressed
     systems = [] if is_single else [button("All systems", put("systems"), pressed=not selection.systems)]
-    for system in manifest.systems:
-        change = put("systems", value=[system]) if is_single else toggle("systems", value=system)
-        systems.append(button(html.Bdi(system), change, pressed=system in selection.systems))
+    systems += [chip for system, chip in chips.items() if not is_listed or system in selection.systems]
     active = [
         button([html.Bdi(text), html.Span("×")], change, kind="btn chip active", label=f"Remove: {text}")
         for text, change in _in_force(selection)
@@ -72,7 +84,21 @@ def render(view: View, queries: Queries) -> tuple[list[Any], ...]:
     if (selection.without("systems") if is_single else selection).filters_anything:
         active.append(button("Clear all", *(c for c in CLEAR_ALL if not is_single or c != put("systems")), kind="link"))
     count = [html.B(f"{queries.count(selection):,}"), f" of {queries.count(EVERYTHING):,} summaries"]
-    return systems, _quadrant_chips(selection, queries) if manifest.has_quadrants else [], active, count
+    quadrants = _quadrant_chips(selection, queries) if queries.has_quadrants() else []
+    return systems, list(chips.values()) if is_listed else [], quadrants, active, count
+
+
+def _system_chips(view: View, manifest: Manifest, is_single: bool) -> dict[str, Component]:
+    chosen = view.selection.systems
+    is_coloured = view.look.colour == "system" or view.look.section == "systems"
+    return {
+        system: button(
+            [glyph(style), html.Bdi(system)] if is_coloured else html.Bdi(system),
+            put("systems", value=[system]) if is_single else toggle("systems", value=system),
+            pressed=system in chosen,
+        )
+        for system, style in group_styles(manifest.systems, chosen).items()
+    }
 
 
 def _quadrant_chips(selection: Selection, queries: Queries) -> list[Component]:
@@ -90,27 +116,29 @@ def _quadrant_chips(selection: Selection, queries: Queries) -> list[Component]:
     return chips
 
 
-def range_text(name: str, low: float | None, high: float | None) -> str:
+def range_text(column: str, low: float | None, high: float | None) -> str:
     """Says exactly what passes. A histogram's bin ends on the last number below its edge."""
+    name, exact = title(column), partial(_exact, column)
     if low is not None and low == high:
-        return f"{name} {'=' if round(low, 2) == low else '≈'} {number(low)}"
+        return f"{name} {'=' if round(low, 2) == low else '≈'} {written(column, low)}"
     if high is None:
-        return f"{name} has a value" if low is None else f"{name} ≥ {_exact(low)}"
+        return f"{name} has a value" if low is None else f"{name} ≥ {exact(low)}"
     edge = math.nextafter(high, math.inf)
-    upper = f"< {_exact(edge)}" if len(_exact(edge)) + 2 < len(_exact(high)) else f"≤ {_exact(high)}"
-    return f"{name} {upper}" if low is None else f"{_exact(low)} ≤ {name} {upper}"
+    upper = f"< {exact(edge)}" if len(exact(edge)) + 2 < len(exact(high)) else f"≤ {exact(high)}"
+    return f"{name} {upper}" if low is None else f"{exact(low)} ≤ {name} {upper}"
 
 
-def _exact(value: float) -> str:
+def _exact(column: str, value: float) -> str:
     value += 0.0  # no "-0"
-    return f"{value:,.0f}" if value.is_integer() else f"{value:,.2f}" if round(value, 2) == value else f"{value:,}"
+    digits = ".0f" if value.is_integer() else ".2f" if round(value, 2) == value else ""
+    return format(value, digits if column.startswith(OWN) else f",{digits}")  # the user's may be years
 
 
 def _in_force(s: Selection) -> Iterator[tuple[str, Change]]:
     for name, line in s.lines.items():
-        yield f"{title(name)} line at {_exact(line)}", put("lines", name)
+        yield f"{title(name)} line at {_exact(name, line)}", put("lines", name)
     for name, (low, high) in s.ranges.items():
-        yield range_text(title(name), low, high), put("ranges", name)
+        yield range_text(name, low, high), put("ranges", name)
     for name, values in s.facets.items():
         yield f"{title(name)}: {', '.join(value or '(none)' for value in values)}", put("facets", name)
     for flag in s.flags:

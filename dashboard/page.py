@@ -12,17 +12,19 @@ from summlens.dashboard.parts import Page
 from summlens.dashboard.shell import navbar
 from summlens.dashboard.start import following
 from summlens.dashboard.widgets import attributes, button, meaning, put
-from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.basics.counting import counted
 from summlens.pipeline.basics.flags import FLAGS
 from summlens.pipeline.basics.quadrants import LINE, QUADRANTS
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.store.manifest import Manifest
+from summlens.pipeline.store.manifest import Manifest, finished_shards
+from summlens.pipeline.store.reader import StoreReader
 
 
 def facts(manifest: Manifest) -> dict[str, Any]:
     """What the scripts need to know of a store."""
-    return preset_facts(manifest.preset) | {"systems": manifest.systems, "hasSupport": manifest.has_quadrants}
+    known = preset_facts(manifest.preset)
+    known["meanings"] |= {name: meaning(name, manifest) for name in manifest.metrics}
+    return known | {"hasSupport": manifest.has_quadrants}
 
 
 def preset_facts(preset: str) -> dict[str, Any]:
@@ -36,10 +38,9 @@ def preset_facts(preset: str) -> dict[str, Any]:
     }
 
 
-def status_of(queries: Queries) -> dict[str, Any]:
-    """The facts, with what tells that the store has grown."""
-    shards = queries.index.refresh()
-    return facts(queries.store.manifest) | {"shards": shards}
+def status_of(store: StoreReader) -> dict[str, Any]:
+    """What tells an open page that the store has changed."""
+    return {"version": store.manifest.version, "shards": len(finished_shards(store.folder))}
 
 
 def about(manifest: Manifest) -> str:
@@ -48,8 +49,8 @@ def about(manifest: Manifest) -> str:
     )
 
 
-def frame(queries: Queries, pages: list[Page], wiring: dict[str, Any], place: following.Place | None) -> Component:
-    manifest = queries.store.manifest
+def frame(store: StoreReader, pages: list[Page], wiring: dict[str, Any], place: following.Place | None) -> Component:
+    manifest = store.manifest
     columns = [
         dbc.Col(_section(page), lg=page.columns, id=f"{page.name}-column", class_name="d-none") for page in pages
     ]
@@ -62,7 +63,7 @@ def frame(queries: Queries, pages: list[Page], wiring: dict[str, Any], place: fo
             html.Main(dbc.Row(columns, class_name="g-2")),
             _problem(),
             *(dcc.Store(name) for name in (*wiring["views"], "shards", "view", "changes", "failure")),
-            dcc.Store("facts", data=facts(manifest) | wiring | {"shards": len(queries.index.shards)}),
+            dcc.Store("facts", data=facts(manifest) | wiring | status_of(store)),
         ],
         id="page",
         fluid=True,

@@ -33,7 +33,7 @@ GROUP_STYLES = (
 NEUTRAL = Style("#8b929c", "circle")
 
 
-def group_styles(names: Iterable[str], chosen: Collection[str] = ()) -> dict[str, Style]:
+def group_styles(names: Iterable[str], chosen: Collection[str | None] = ()) -> dict[str, Style]:
     """A style for each name, in the store's order, so that a filter changes none. When the colours run out they come
     round again with other shapes, and one of the `chosen` that would share another's takes a colour that is free."""
     colours = [style.colour for style in GROUP_STYLES]

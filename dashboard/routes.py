@@ -12,31 +12,44 @@ from summlens.dashboard.explore import table
 from summlens.dashboard.page import status_of
 from summlens.dashboard.parts import Page
 from summlens.dashboard.trial.routes import trial_routes
-from summlens.dashboard.view import Json, View, parse_view
+from summlens.dashboard.view import Json, View, view_of
+from summlens.dashboard.widgets import written_values
 from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.search import found_in
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.formats.writing.writers import WRITERS
-from summlens.pipeline.metrics.catalogue import METRICS
 
 _PREVIEW = 400
 
 
 def example_json(queries: Queries, selection: Selection, row: int, system: str) -> Json:
-    index = queries.index
-    queries.store.manifest.place_of(system)
+    index, manifest = queries.index, queries.store.manifest
+    manifest.place_of(system)
     found, said = queries.store.example(row), labels_json(queries, row)
     keys = [index.key(row, own["system"]) for own in found["summaries"]]
-    scores = queries.rows(selection, keys, list(dict.fromkeys([*METRICS, selection.x, selection.y])))
+    measured = [name for name, metric in manifest.metrics.items() if metric.origin != "example"]
+    scores = queries.rows(selection, keys, list(dict.fromkeys([*measured, selection.x, selection.y])))
+    in_summary, in_source = (selection.search, "") if selection.search_in == "summary" else ("", selection.search)
     found["summaries"] = [
         own
-        | score
+        | _with_written(score)
+        | {"searched": found_in(own["summary"], in_summary)}
         | {"verdict": said["verdicts"][own["system"]]}
         | {"label": said["labels"][own["system"]], "fingerprint": str(score["fingerprint"])}
         for own, score in zip(found["summaries"], scores, strict=True)
     ]
     del found["records"], found["record_numbers"]
-    return found | {"revision": said["revision"]}
+    against = "reference" if queries.lacks_sources() and found["references"] else "source"
+    return found | {
+        "revision": said["revision"],
+        "searched": found_in(found["document"], in_source),
+        "against": against,
+    }
+
+
+def _with_written(row: Json) -> Json:
+    return row | {"written": written_values(row["values"], row["lines"])}
 
 
 def _opening(view: View, row: int) -> View:
@@ -55,7 +68,7 @@ def routes(queries: Queries, models: dict[str, str], pages: list[Page]) -> Bluep
         return state if isinstance(state, dict) else {}
 
     def view() -> View:
-        return parse_view(body(), queries.store.manifest)
+        return view_of(body(), queries)
 
     def opened() -> tuple[int, str]:
         if (own := view().look.open) is None:
@@ -74,13 +87,13 @@ def routes(queries: Queries, models: dict[str, str], pages: list[Page]) -> Bluep
     @api.post("/status")
     def status() -> Json:
         """A page draws everything again when this changes."""
-        return status_of(queries)
+        return status_of(queries.store)
 
     @api.post("/preview/<int(max=2147483647):key>")
     def preview(key: int) -> Json:
         row = summary_at(view().selection, key)
         summary = row["summary"] or ""
-        return row | {"summary": f"{summary[:_PREVIEW]}…" if len(summary) > _PREVIEW else summary}
+        return _with_written(row) | {"summary": f"{summary[:_PREVIEW]}…" if len(summary) > _PREVIEW else summary}
 
     @api.post("/example")
     def example() -> Json:
@@ -88,7 +101,7 @@ def routes(queries: Queries, models: dict[str, str], pages: list[Page]) -> Bluep
 
     @api.post(f"/export/<any(kept, dropped, recipe, labels):part>/<any({', '.join(WRITERS)}):ending>")
     def export(part: str, ending: str) -> Response:
-        return download(parse_view(body() | {"section": "curate"}, queries.store.manifest), queries, part, ending)
+        return download(view_of(body() | {"section": "curate"}, queries), queries, part, ending)
 
     @api.post("/step/<int(signed=True):by>")
     def step(by: int) -> Json:

@@ -16,7 +16,7 @@ from summlens.dashboard.figures import Figure
 from summlens.dashboard.page import facts, preset_facts
 from summlens.dashboard.palette import css_variables
 from summlens.dashboard.routes import example_json
-from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, downloads
+from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, downloads, written_values
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.basics.example import Part
@@ -43,6 +43,7 @@ def text_page(
 ) -> str:
     """The comparison of a summary that is in no store."""
     summary = row | {"key": 0, "values": {name: row[name] for name in METRICS}, "lines": [LINE]}
+    summary["written"] = written_values(summary["values"], [LINE])
     example = {
         "id": "",
         "row": None,

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import Field, ValidationError
 
+from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.strict import Strict
@@ -63,9 +64,22 @@ def _read(model: type[Fields], state: Json) -> Fields:
         raise SummLensError(f"The address has a bad value for {fault['loc'][0]}: {fault['msg']}.") from None
 
 
-def parse_view(state: dict[str, Any], manifest: Manifest) -> View:
-    if not manifest.has_quadrants:
-        state = {"x": "coverage", "y": "density", "colour": "system"} | state
+def _opening_map(queries: Queries) -> Json:
+    """The axes and colours that say most of what the store has."""
+    if queries.lacks_sources():
+        wanted = ("rouge1", "embedding_f", "bertscore_f", "rougeL", "summary_words", *queries.computed())
+        known = list(dict.fromkeys(name for name in wanted if name in queries.computed()))
+        x, y = known[0], known[:2][-1]
+        return {"x": x, "y": y, "colour": "system"}
+    return {} if queries.has_quadrants() else {"x": "coverage", "y": "density", "colour": "system"}
+
+
+def view_of(state: Json, queries: Queries) -> View:
+    """With the map's defaults for this store."""
+    return parse_view(_opening_map(queries) | state, queries.store.manifest)
+
+
+def parse_view(state: Json, manifest: Manifest) -> View:
     selection, look = _read(Selection, state), _read(Look, state)
     if look.zoom and not (look.zoom[0] < look.zoom[1] and look.zoom[2] < look.zoom[3]):
         raise SummLensError("The address has a bad value for zoom: it encloses nothing.")

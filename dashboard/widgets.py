@@ -11,8 +11,10 @@ from dash.development.base_component import Component
 
 from summlens.dashboard import figures
 from summlens.dashboard.figures import Figure
+from summlens.dashboard.palette import Style
 from summlens.pipeline.analysis.index import OWN
 from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.store.manifest import Manifest
 
 Change = tuple[str, list[str], object]
 
@@ -61,13 +63,13 @@ def button(
     return html.Button(children, className=_BUTTONS.get(kind, kind), disabled=disabled, **extra)
 
 
-def menu(name: str, field: str, groups: Mapping[str, Sequence[str]], chosen: str) -> Component:
+def menu(name: str, field: str, groups: Mapping[str, Sequence[str]], chosen: str, tip: str | None = None) -> Component:
     options = [
         html.Optgroup([html.Option(title(c), value=c, selected=c == chosen) for c in columns], label=group)
         for group, columns in groups.items()
         if columns
     ]
-    extra = attributes(data_field=field, data_tip=meaning(chosen))
+    extra = attributes(data_field=field, data_tip=tip or meaning(chosen))
     select = html.Select(options, id=f"{field}-menu", className="form-select", **extra)
     return html.Label([name, select], className="menu")
 
@@ -106,6 +108,10 @@ def downloads(name: str, figure: Figure | None = None) -> Component:
     return html.Div(buttons, className="btn-group downloads", role="group", **label)
 
 
+def glyph(style: Style) -> Component:
+    return html.I(className=f"glyph {style.symbol}", style={"background": style.colour})
+
+
 def counted(text: str, count: int) -> list[Any]:
     return [html.Bdi(text), html.Span(f"{count:,}", className="count")]
 
@@ -114,10 +120,10 @@ def title(column: str) -> str:
     return column.removeprefix(OWN)
 
 
-def meaning(column: str) -> str | None:
-    if column.startswith(OWN):
-        return "A column of the input."
-    return METRICS[column].meaning.replace("`", "") if column in METRICS else None
+def meaning(column: str, manifest: Manifest | None = None) -> str | None:
+    """Without a store, only the built-in metrics are known."""
+    metric = (manifest.metrics if manifest else METRICS).get(column)
+    return metric.meaning.replace("`", "") if metric else None
 
 
 def number(value: float | None) -> str:

@@ -19,7 +19,7 @@ def line() -> Component:
 
 def render(view: View, queries: Queries) -> tuple[str]:
     x, y = view.selection.x, view.selection.y
-    if queries.store.manifest.has_quadrants and list(view.selection.quadrant_lines) == [x, y]:
+    if queries.has_quadrants() and list(view.selection.quadrant_lines) == [x, y]:
         return ("A point is a summary: right copies more, higher is better supported.",)
     return (f"A point is a summary: {title(x)} across, {title(y)} up.",)
 

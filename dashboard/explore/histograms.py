@@ -5,11 +5,14 @@ import math
 from dash import html
 from dash.development.base_component import Component
 
+from summlens.dashboard import figures
+from summlens.dashboard.figures import Figure
+from summlens.dashboard.palette import GROUP_STYLES
 from summlens.dashboard.view import SELECTION_FIELDS, View
-from summlens.dashboard.widgets import attributes, meaning, title
+from summlens.dashboard.widgets import attributes, downloads, meaning, title
+from summlens.pipeline.analysis.index import OWN
 from summlens.pipeline.analysis.queries import Bins, Counts, Queries
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection
-from summlens.pipeline.metrics.catalogue import METRICS
 
 FIELDS = SELECTION_FIELDS
 OUTPUTS = ("histograms.children",)
@@ -29,7 +32,7 @@ def round_bins(queries: Queries, column: str, selection: Selection = EVERYTHING)
     low, _, high = queries.extent(column, selection)
     power = 10.0 ** math.floor(math.log10((high - low) / _BINS))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * _BINS * 1.3 >= high - low)
-    if column in METRICS and METRICS[column].is_count:
+    if queries.store.manifest.metrics[column].is_count:
         step, high = max(1, step), high + 1
     first, last = math.floor(low / step), math.ceil(high / step - 1e-9)
     return Bins(column, first * step, last * step, last - first)
@@ -40,6 +43,7 @@ def histogram(selection: Selection, queries: Queries, column: str, caption: str 
     everything = queries.histogram(EVERYTHING, bins)
     chosen = queries.histogram(selection.without_filter_on(column), bins)
     layers = [_bars(everything, "all"), _bars(chosen, "chosen")]
+    selected = queries.histogram(selection, bins) if column in selection.ranges else chosen
     if column in selection.ranges:
         low, high = selection.ranges[column]
         width = bins.high - bins.low
@@ -50,15 +54,35 @@ def histogram(selection: Selection, queries: Queries, column: str, caption: str 
         data_brush={"column": column, "edges": bins.edges.round(10).tolist()},
         aria_label=f"Histogram of {title(column)}. The arrow keys move the filter's lower end; with Shift, its upper.",
     )
-    overflows = queries.extent(column).high > bins.high
+    form = ".9g" if column.startswith(OWN) else ",g"  # the user's may be years
+    ends = f"{bins.low:{form}}", f"{bins.high:{form}}{'+' if queries.extent(column).high > bins.high else ''}"
     return html.Div(
         [
-            html.Div(caption or title(column), className="name", **attributes(data_tip=meaning(column))),
+            html.Div(
+                caption or title(column),
+                className="name",
+                **attributes(data_tip=meaning(column, queries.store.manifest)),
+            ),
             html.Div(layers, className="bars", tabIndex=0, role="group", **brush),
-            html.Div([html.Span(f"{bins.low:,g}"), html.Span(f"{bins.high:,g}{'+' * overflows}")], className="ends"),
+            html.Div([html.Span(end) for end in ends], className="ends"),
+            downloads(title(column), _figure(bins, ends[1], selected)),
         ],
         className="histogram",
     )
+
+
+def _figure(bins: Bins, high: str, counts: Counts) -> Figure:
+    """For a paper, with true heights."""
+    middles = (bins.edges[:-1] + bins.edges[1:]) / 2
+    bars = {
+        "type": "bar",
+        "x": middles.round(10).tolist(),
+        "y": counts.tolist(),
+        "marker": {"color": GROUP_STYLES[0].colour},
+    }
+    name = title(bins.column) + (" (the last bar includes all higher values)" if high.endswith("+") else "")
+    x = figures.axis(name, bins.low, bins.high, grid=False)
+    return {"data": [bars], "layout": figures.layout(x, figures.axis("summaries"), bargap=0.08)}
 
 
 def _bars(counts: Counts, kind: str) -> Component:

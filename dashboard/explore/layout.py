@@ -23,7 +23,7 @@ def explore_page() -> Page:
             hint.line(),
             html.Div([html.Div(id="scatter-menus"), dragging], id="scatter-controls"),
             html.Div(chart("quadrant-scatter", over=[html.Div(id="scatter-overlay", className="overlay")]), id="map"),
-            html.Div(id="scatter-caption"),
+            html.Div([html.Div(id="scatter-caption"), html.Div(id="other-map")], id="under-map"),
             html.Div(id="histograms"),
             html.Div([tabs, html.Div(id="pager")], id="tab-bar"),
             html.Div([html.Div(id="table"), html.Div(id="facets")], id="panels"),

@@ -10,6 +10,7 @@ from summlens.dashboard.filters import CLEAR_ALL
 from summlens.dashboard.view import SELECTION_FIELDS, View
 from summlens.dashboard.widgets import attributes, button, meaning, note, opening_row, put, title
 from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.store.manifest import Manifest
 
 SORT_FIELDS = ("sort", "descending")
 FIELDS = (*SELECTION_FIELDS, *SORT_FIELDS, "tab", "page")
@@ -23,7 +24,7 @@ def order(view: View, queries: Queries) -> Any:
 
 
 def render(view: View, queries: Queries) -> tuple[Component | None, list[Any]]:
-    selection, look = view.selection, view.look
+    selection, look, manifest = view.selection, view.look, queries.store.manifest
     if look.tab != "examples":
         return None, []
     keys = order(view, queries)
@@ -37,8 +38,8 @@ def render(view: View, queries: Queries) -> tuple[Component | None, list[Any]]:
     sorted_by = [look.sort] if look.sort in queries.index.numbers else []
     columns = list(dict.fromkeys([selection.x, selection.y, *filter(None, sorted_by)]))
     rows = queries.rows(selection, keys[first : first + PAGE_SIZE].tolist(), columns)
-    head = [_heading(view, "id"), _heading(view, "system"), html.Th("summary", scope="col")]
-    head += [_heading(view, column, "number") for column in columns]
+    head = [_heading(view, manifest, "id"), _heading(view, manifest, "system"), html.Th("summary", scope="col")]
+    head += [_heading(view, manifest, column, "number") for column in columns]
     pager = [
         f"{first + 1:,}–{first + len(rows):,} of {len(keys):,}",
         button("‹", put("page", value=page - 1), kind="icon", label="Previous page", disabled=page == 0),
@@ -48,7 +49,7 @@ def render(view: View, queries: Queries) -> tuple[Component | None, list[Any]]:
     return dbc.Table([html.Thead(html.Tr(head)), body], borderless=True, hover=True), pager
 
 
-def _heading(view: View, column: str, kind: str = "") -> Component:
+def _heading(view: View, manifest: Manifest, column: str, kind: str = "") -> Component:
     """A click sorts upwards, then downwards, then goes back to the input's order."""
     is_sorted, descending = view.look.sort == column, view.look.descending
     changes = [
@@ -57,5 +58,5 @@ def _heading(view: View, column: str, kind: str = "") -> Component:
     ]
     label = f"{title(column)} {'↓' if descending else '↑'}" if is_sorted else title(column)
     direction = attributes(aria_sort=("descending" if descending else "ascending") if is_sorted else None)
-    sorter = button(label, *changes, kind="sort", tip=meaning(column))
+    sorter = button(label, *changes, kind="sort", tip=meaning(column, manifest))
     return html.Th(sorter, scope="col", className=kind or column, **direction)

@@ -10,7 +10,7 @@ from summlens.dashboard.systems import tables
 from summlens.dashboard.systems.charts import COPYING_HINT, copying_figure, intervals_figure, intervals_height
 from summlens.dashboard.systems.opening import answer_paragraphs, paragraphs
 from summlens.dashboard.systems.paired import side_by_side
-from summlens.dashboard.view import View, parse_view
+from summlens.dashboard.view import View, view_of
 from summlens.pipeline.analysis.answer import CAPTIONS, Json, best_first, estimate_of, ranking, written
 from summlens.pipeline.analysis.compared import RATE, headline_metrics
 from summlens.pipeline.analysis.queries import Queries
@@ -23,7 +23,7 @@ _FEW_SYSTEMS = 8
 
 def report_page(queries: Queries, report: Json) -> str:
     manifest, compared = queries.store.manifest, report.get("comparison")
-    view = parse_view({"systems": list(report["systems"])}, manifest)
+    view = view_of({"systems": list(report["systems"])}, queries)
     pair = (compared["first"], compared["second"]) if compared else ()
     body = [
         html.H1(["SummLens report: ", html.Bdi(manifest.name)]),

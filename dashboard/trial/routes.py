@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from summlens.dashboard.trial.jobs import Jobs
-from summlens.dashboard.view import Json, parse_view
+from summlens.dashboard.view import Json, view_of
 from summlens.pipeline.align.links import Records
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.basics.errors import SummLensError
@@ -83,7 +83,7 @@ def trial_routes(queries: Queries, models: dict[str, str]) -> Blueprint:
         answer = scoring.answer(texts, work)
         if "waiting" in answer:
             return answer
-        selection, found = parse_view(request.get_json(), manifest).selection, []
+        selection, found = view_of(request.get_json(), queries).selection, []
         for key, row in enumerate(answer["summaries"]):
             values = {name: row[name] for name in METRICS}
             quadrant, lines = queries.quadrant_of(selection, values), list(selection.quadrant_lines.values())

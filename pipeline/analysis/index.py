@@ -13,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from summlens.pipeline.analysis.database import connect
+from summlens.pipeline.analysis.search import folded_sql, phrase_of
 from summlens.pipeline.analysis.selection import Polygon, Search, Sql, Topic
 from summlens.pipeline.analysis.topics import Topics
 from summlens.pipeline.basics.errors import SummLensError
@@ -128,11 +129,11 @@ class Index:
         self.ask(f"INSERT INTO scores BY NAME SELECT {selected} FROM fresh WHERE {chosen}", sql, fresh=fresh)
 
     def _sources(self, sql: Sql) -> str:
-        """Lower-cased. The first search of a finished store takes them into memory, unless they are too large."""
+        """Folded. The first search of a finished store takes them into memory, unless they are too large."""
         shards, folder = self.shards, self.store.folder
 
         def on_disk(own: Sql) -> str:
-            return f"(SELECT row, lower(document) AS text FROM {self._files(own, 'examples', shards)})"
+            return f"(SELECT row, {folded_sql('document')} AS text FROM {self._files(own, 'examples', shards)})"
 
         size = sum(shard_path(folder, "examples", shard).stat().st_size for shard in shards)
         if len(shards) < len(self.store.manifest.shards) or size > _SOURCES_IN_MEMORY:
@@ -156,19 +157,24 @@ class Index:
             bits.flat[keys[test.holds(x_values, y_values)]] = True
         elif isinstance(test, Topic):
             bits[self.topics.read([test.words], self.shards).members[0]] = True
-        elif test.within == "summary":
-            text = sql.value(test.text)
-            query = f"SELECT key FROM scores WHERE id = {text} OR regexp_matches(summary, {text}, 'il')"
+        else:
+            query = f"SELECT key FROM scores WHERE id IN ({sql.value(test.text)}, {sql.value(test.text.strip())})"
+            if test.within == "summary":
+                query += f" OR contains({folded_sql('summary')}, {sql.value(phrase_of(test.text))})"
+            elif shards:
+                bits[self._sources_with(phrase_of(test.text))] = True
             bits.flat[arrays(self.ask(query, sql))[0]] = True
-        elif shards:
-            try:
-                query = f"SELECT row FROM {self._sources(sql)} WHERE contains(text, lower({sql.value(test.text)}))"
-                bits[arrays(self.ask(query, sql))[0]] = True
-            except (duckdb.Error, OSError):
-                for shard in self.shards:  # the store names a damaged file, where DuckDB would print the query
-                    self.store.read("examples", shard, columns=["row", "document"])
-                raise
         return np.packbits(bits).tobytes()
+
+    def _sources_with(self, phrase: str) -> NDArray[Any]:
+        sql = Sql(self)
+        try:
+            query = f"SELECT row FROM {self._sources(sql)} WHERE contains(text, {sql.value(phrase)})"
+            return arrays(self.ask(query, sql))[0]
+        except (duckdb.Error, OSError):
+            for shard in self.shards:  # the store names a damaged file, where DuckDB would print the query
+                self.store.read("examples", shard, columns=["row", "document"])
+            raise
 
 
 def arrays(table: Any) -> list[NDArray[Any]]:

@@ -13,7 +13,6 @@ from summlens.pipeline.analysis.row_labels import RowLabels
 from summlens.pipeline.analysis.row_verdicts import RowVerdicts
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection, Sql
 from summlens.pipeline.basics.quadrants import NAMES
-from summlens.pipeline.metrics.catalogue import METRICS
 
 Counts = NDArray[np.int64]
 
@@ -71,16 +70,25 @@ class Queries:
         )
         return [name for name, count in zip(self.index.numbers, counts.columns, strict=True) if count[0].as_py()]
 
+    def lacks_sources(self) -> bool:
+        """Something is scored, and none of it against a source."""
+        computed = self.computed()
+        return "summary_words" in computed and "lexical" not in computed
+
+    def has_quadrants(self) -> bool:
+        return self.store.manifest.has_quadrants and not self.lacks_sources()
+
     def extent(self, name: str, selection: Selection = EVERYTHING) -> Extent:
         column = self.index.number(name)
-        if name in METRICS and METRICS[name].range == (0, 1):
+        metric = self.store.manifest.metrics[name]
+        if metric.range == (0, 1):
             return Extent(0, 1, 1)
         usual = f"quantile_disc({column}, 0.99) FILTER (key < 2000 OR lot < 2 ** 27)"
         table = self.answer(
             lambda q: f"SELECT min({column}), max({column}), {usual} FROM scores WHERE {q.where(selection)}"
         )
         low, high, usual_high = (float(column[0].as_py() or 0) for column in table.columns)
-        low = min(low, 0) if name in METRICS else low
+        low = min(low, 0) if metric.origin == "built-in" else low
         high = high if high > low else low + max(1, abs(low) * 1e-6)
         return Extent(low, high, usual_high if usual_high > low else high)
 
@@ -162,13 +170,13 @@ class Queries:
 
     def rows_passing(self, selection: Selection) -> NDArray[np.bool_]:
         """For each example: one of its summaries is in the selection."""
-        mask = np.zeros(self.index.store.manifest.examples, bool)
+        mask = np.zeros(self.store.manifest.examples, bool)
         mask[arrays(self.answer(lambda q: f"SELECT row FROM scores WHERE {q.where(selection)}", large=True))[0]] = True
         return mask
 
     def by_row(self, system: str, names: Sequence[str]) -> dict[str, NDArray[Any]]:
         """One system's columns in the input's order, with NaN for null."""
-        self.index.store.manifest.place_of(system)
+        self.store.manifest.place_of(system)
         columns = ", ".join(name if name in ("id", "fingerprint") else self.index.number(name) for name in names)
         table = self.answer(
             lambda q: f"SELECT {columns} FROM scores WHERE system = {q.value(system)} ORDER BY row", large=True

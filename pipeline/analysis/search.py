@@ -10,9 +10,11 @@ _LETTER = regex.compile(r"\X")
 
 def folded_sql(text: str) -> str:
     """`fold`, of an SQL expression."""
+    loose = text
     for mark, plain in _LOOSE.items():
-        text = f"replace({text}, chr({ord(mark)}), chr({ord(plain)}))"
-    return f"replace(lower(nfc_normalize({text})), 'ς', 'σ')"
+        loose = f"replace({loose}, chr({ord(mark)}), chr({ord(plain)}))"
+    is_ascii = f"strlen({text}) = length({text})"
+    return f"CASE WHEN {is_ascii} THEN lower({text}) ELSE replace(lower(nfc_normalize({loose})), 'ς', 'σ') END"
 
 
 def fold(text: str) -> str:

@@ -45,6 +45,32 @@ def test_hovering_links_both_ways_and_dims_the_rest(visit, odd_url):
     expect(page.locator(".dimmed, .lit, #tooltip:visible")).to_have_count(0)
 
 
+def test_the_keyboard_reaches_words_and_escape_clears_a_verdict(visit, odd_url):
+    page = visit(odd_url, open=[0, "model"], threshold=0.3, top=1).page
+    page.locator(".card.chosen .fold").focus()
+    page.keyboard.press("Tab")
+    assert marked(page, TARGET, ".lit") == ["Oslo won"]
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    expect(page.locator(":focus")).to_have_text("lost")
+    expect(page.locator("#tooltip")).to_contain_text("Best match “won”")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.locator("#theme").focus()
+    assert marked(page, TARGET, ".evidence") != []
+    page.keyboard.press("Escape")
+    expect(page.locator(".evidence, .dimmed")).to_have_count(0)
+
+
+def test_what_was_searched_for_is_marked_and_in_view(visit, odd_url):
+    page = visit(odd_url, search="ODE WON", search_in="source").page
+    assert marked(page, TARGET, ".searched") == ["Ode won"]
+    expect(page.locator(".searched").first).to_be_in_viewport()
+    page.select_option("#search-scope", "summary")
+    expect(page.locator(".card .searched").first).to_be_visible()
+    assert marked(page, CHOSEN, ".searched") == ["Ode won"]
+
+
 def test_layers_and_options_take_effect_at_once_without_the_server(visit, demo_url):
     page = visit(demo_url).page
     requests = []
@@ -59,18 +85,23 @@ def test_layers_and_options_take_effect_at_once_without_the_server(visit, demo_u
     seen = []
     for name, value in (("threshold", "0.1"), ("top", "1"), ("threshold", "1")):
         page.locator(f"[name={name}]").fill(value)
+        expect(page.locator(f"#{name}-shown")).to_have_text(value)
         seen.append(marked(page, TARGET, ".matched"))
     assert len(seen[0]) > len(seen[1]) > len(seen[2]) == 0
     page.locator("[name=threshold]").fill("0.1")
-    page.get_by_role("button", name="Static").click()
+    expect(page.locator("#threshold-shown")).to_have_text("0.1")
+    page.get_by_text("Static").click()
+    expect(page).to_have_url(re.compile("static"))
     assert marked(page, TARGET, ".matched") != seen[1]
     colour = "span => getComputedStyle(span).color"
     before = page.locator(".stop").first.evaluate(colour)
-    page.get_by_label("Grey out stop words").check()
+    page.get_by_label("Grey out stop words").click()
+    expect(page.locator(".panes.grey")).to_be_visible()
     assert page.locator(".stop").first.evaluate(colour) != before
-    page.get_by_label("Stack the texts").check()
+    page.get_by_label("Stack the texts").click()
+    expect(page.locator(".panes.stacked")).to_be_visible()
     assert page.locator(".summaries").bounding_box()["x"] == page.locator(".target").bounding_box()["x"]
-    assert [url for url in requests if not url.endswith(("logo.svg", "/labels"))] == []  # the icon, and the poll
+    assert [url for url in requests if not url.endswith(("logo.svg", "/labels", "/status"))] == []  # and the polls
 
 
 def test_choosing_a_summary_annotates_the_source_for_it_and_others_can_be_folded(visit, demo_url):

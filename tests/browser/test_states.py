@@ -79,7 +79,7 @@ def test_shards_are_added_as_they_finish(serve, visit, demo, tmp_path):
     ("theme", "size", "view"),
     [
         ("light", (1280, 720), {}),
-        ("dark", (2560, 1440), {"tab": "abstractiveness", "quadrants": ["abstraction"]}),
+        ("dark", (2560, 1440), {"quadrants": ["abstraction"]}),
         ("dark", (1440, 900), {"tab": "facets", "against": "diff"}),
         ("dark", (1280, 720), {"section": "systems"}),
         ("light", (1280, 720), {"section": "curate", "share": 70}),
@@ -89,7 +89,7 @@ def test_shards_are_added_as_they_finish(serve, visit, demo, tmp_path):
 )
 def test_the_page_fits_and_has_no_serious_accessibility_fault(visit, demo_url, theme, size, view):
     page = visit(demo_url, theme=theme, size=size, **view).page
-    expect(page.locator("html")).to_have_attribute("data-theme", theme)
+    expect(page.locator("html")).to_have_attribute("data-bs-theme", theme)
     expect(page.locator("#search-scope")).to_have_value("summary")
     assert page.evaluate("[document.documentElement.scrollWidth, document.documentElement.scrollHeight]") == list(size)
     found = Axe().run(page).response["violations"]
@@ -99,7 +99,7 @@ def test_the_page_fits_and_has_no_serious_accessibility_fault(visit, demo_url, t
 def test_the_keyboard_reaches_tooltips_rows_and_the_theme(visit, demo_url):
     page = visit(demo_url).page
     page.locator("#theme").press("Enter")
-    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    expect(page.locator("html")).to_have_attribute("data-bs-theme", "dark")
     page.locator("#x-menu").focus()
     page.keyboard.press("Tab")
     expect(page.locator("#tooltip")).to_contain_text("How well the source supports")

@@ -66,7 +66,7 @@ def test_a_lasso_filters_and_back_undoes_it(visit, demo_url, scores):
 
 def test_a_box_filters_and_a_zoom_does_not(visit, demo_url, scores):
     explorer = visit(demo_url)
-    press(explorer, "#scatter-controls", "Box")
+    explorer.page.locator("#tool").get_by_text("Box").click()
     explorer.settle()
     explorer.drag(explorer.pixel(0.02, 0.05), explorer.pixel(0.45, 0.9))
     expect(explorer.page.locator("#active-filters .chip")).to_have_count(2)
@@ -76,7 +76,7 @@ def test_a_box_filters_and_a_zoom_does_not(visit, demo_url, scores):
         explorer, (scores.lexical.between(*ranges["lexical"]) & scores.semantic.between(*ranges["semantic"])).sum()
     )
     press(explorer, "#active-filters", "Clear all")
-    press(explorer, "#scatter-controls", "Zoom")
+    explorer.page.locator("#tool").get_by_text("Zoom").click()
     expect_count(explorer, 360)
     explorer.drag(explorer.pixel(0.6, 0.6), explorer.pixel(0.9, 0.9))
     expect(explorer.page.get_by_role("button", name="Fit")).to_be_visible()
@@ -153,26 +153,8 @@ def test_the_table_sorts_and_pages_and_arrow_keys_step_through_it(visit, demo_ur
     expect(page.locator("#place")).to_have_text("19 of 360")
     expect(page.locator(".card.chosen .passage")).to_have_text(order.summary.iloc[18])
     expect(page.locator("#pager")).to_contain_text("1–20")
-
-
-def test_each_part_of_the_abstractiveness_tab_filters(visit, demo_url, scores):
-    explorer = visit(demo_url, tab="abstractiveness", size=(1440, 1400))
-    page = explorer.page
-    bar = page.locator("#abstractiveness .bar").nth(1)
-    expect(bar).to_contain_text(f"{scores.novel_2gram.mean():.0%}")
-    bar.click()
-    expect_count(explorer, (scores.novel_2gram >= int(100 * scores.novel_2gram.mean()) / 100).sum())
-    press(explorer, "#active-filters", "Clear all")
-    expect_count(explorer, 360)
-    names = scores.novel_name_list.explode().value_counts()
-    page.locator("#abstractiveness .chip").first.click()
-    expect_count(explorer, names.max())
-    press(explorer, "#active-filters", "Clear all")
-    expect_count(explorer, 360)
-    cells = page.locator("#fragment-map .nsewdrag")
-    box = cells.bounding_box()
-    cells.click(position={"x": box["width"] * 0.725, "y": box["height"] - 1}, delay=80, force=True)
-    expect(page.locator("#active-filters")).to_contain_text("0.70 ≤ coverage < 0.75")
+    page.go_back()
+    expect(page.locator("#place")).to_have_text("18 of 360")
 
 
 def test_two_browsers_share_nothing(visit, demo_url):
