@@ -52,7 +52,11 @@ class Explorer:
                 const frame = () => new Promise(requestAnimationFrame);
                 const isBlank = () => document.body.dataset.section === "explore" && !{_PLOT}?.layout?.meta;
                 const busy = () => isBlank() || dash_stores[0].getState().isLoading;
-                for (let calm = 0; calm < 3; await frame()) calm = busy() ? 0 : calm + 1;
+                const deadline = Date.now() + 60_000;
+                for (let calm = 0; calm < 3; await frame()) {{
+                    calm = busy() ? 0 : calm + 1;
+                    if (Date.now() > deadline) throw new Error("The page does not come to rest.");
+                }}
             }}"""
         )
 

@@ -34,7 +34,7 @@ def example_json(queries: Queries, selection: Selection, row: int, system: str) 
     found["summaries"] = [
         own
         | _with_written(score)
-        | {"searched": found_in(own["summary"], in_summary)}
+        | {"searched": found_in(score["summary"], in_summary)}
         | {"verdict": said["verdicts"][own["system"]]}
         | {"label": said["labels"][own["system"]], "fingerprint": str(score["fingerprint"])}
         for own, score in zip(found["summaries"], scores, strict=True)

@@ -40,8 +40,8 @@ OUT_OF_REACH = """() => {
         if (!node.checkVisibility() || !box.width || node.matches(".btn-check, .visually-hidden")) continue;
         if (node.matches("button, th") && node.scrollWidth > node.clientWidth + 1) fault("cut short", node);
         if (node.matches("select")) {
-            const pen = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: getComputedStyle(node).font });
-            const { paddingLeft, paddingRight } = getComputedStyle(node);
+            const { font, paddingLeft, paddingRight } = getComputedStyle(node);
+            const pen = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font });
             const room = node.clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight);
             if (pen.measureText(node.selectedOptions[0]?.text ?? "").width > room + 2) fault("cut short", node);
         }
