@@ -42,7 +42,7 @@ class Explorer:
     def open(self, view: dict[str, Any], *, ready: bool = True) -> None:
         self.page.goto(f"{self.url}?{urlencode({name: json.dumps(value) for name, value in view.items()})}")
         if ready:
-            self.page.wait_for_selector(".card")
+            self.page.wait_for_selector(".card", timeout=120_000)  # a busy machine is no fault of the page
             self.settle()
 
     def settle(self) -> None:

@@ -53,7 +53,7 @@ _PREVIEW = "document.querySelector('#tooltip:not([hidden]) .preview')"
 _COMPARISON = "document.querySelector('.target .passage')"
 _REDRAWN = "document.querySelector('#quadrant-scatter .js-plotly-plot').data"
 _SYSTEMS = "!dash_stores[0].getState().isLoading && document.querySelector('#paired table')"
-_ABSTRACTIVENESS = "document.querySelector('#fragment-map .js-plotly-plot')"
+_OVERVIEW = "document.querySelector('#overview .js-plotly-plot')"
 _CURATE = "document.querySelector('#cut-cost table')"
 _CUT = "document.querySelector('#trade-off .js-plotly-plot').data"
 
@@ -126,7 +126,7 @@ def time_million(explorer: Explorer, times: Times) -> None:
         )
         page.mouse.down()
         times["click to comparison"].append(timed(explorer, "mouseup", _COMPARISON, page.mouse.up))
-    chips = page.locator("#system-picker button:nth-child(n+2), #quadrant-chips button").all()
+    chips = page.locator("#system-chips button:nth-child(n+2), #quadrant-chips button").all()
     for chip in chance.sample(chips, min(REPEATS, len(chips))):  # each adds to the last, so none was cached
         times["filter to full redraw"].append(timed(explorer, "click", _REDRAWN, chip.click))
     explorer.open({})
@@ -156,7 +156,7 @@ def time_pages(explorer: Explorer, times: Times, has_quadrants: bool) -> None:
     openers = {
         "Systems": (page.locator(".to-systems"), _SYSTEMS),
         "Curate": (page.locator(".to-curate"), _CURATE),
-        "Abstractiveness": (page.locator("#tabs button").nth(1), _ABSTRACTIVENESS),
+        "Overview": (page.locator(".to-overview"), _OVERVIEW),
     }
     for name, (opener, probe) in openers.items():
         for repeat in range(REPEATS):
