@@ -1,7 +1,6 @@
 """Real kills and a real refusal to write, then the same command again."""
 
 import math
-import resource
 import signal
 import subprocess
 import sys
@@ -15,8 +14,14 @@ import pytest
 
 import summlens
 from summlens import SummLensError
+from summlens.pipeline.basics.example import Example
 from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.running import spawns
+from summlens.pipeline.running.job import Job
+from summlens.pipeline.scoring.presets import PRESETS
 from summlens.pipeline.scoring.scorer import Scorer
+from summlens.pipeline.scoring.settings import Settings
+from summlens.pipeline.store.folder import is_being_written
 from summlens.pipeline.store.manifest import finished_shards, shard_path
 from tests.stores import demo_rows, pair, scored, write_jsonl
 
@@ -24,13 +29,13 @@ from tests.stores import demo_rows, pair, scored, write_jsonl
 @pytest.fixture(scope="module")
 def articles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
-    path = write_jsonl(folder / "in.jsonl", demo_rows() * 40)
+    path = write_jsonl(folder / "in.jsonl", demo_rows() * 15)
     return path, summlens.score(path, folder / "whole", preset="lexical").scores()
 
 
-def launch(path, store, *flags, filling=None, **options):
+def launch(path, store, *flags, filling=None, program=("-m", "summlens"), **options):
     """Gives the run once it has finished a shard."""
-    command = [sys.executable, "-m", "summlens", "score", path, "-o", store, "--preset", "lexical", *flags]
+    command = [sys.executable, *program, "score", path, "-o", store, "--preset", "lexical", *flags]
     run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options)
     while not finished_shards(filling or store) and run.poll() is None:
         time.sleep(0.01)
@@ -46,7 +51,7 @@ def last_words(run):
 
 
 def assert_resumes(path, store, whole):
-    assert 0 < summlens.open(store).examples_done() < 2400
+    assert 0 < summlens.open(store).examples_done() < 900
     pd.testing.assert_frame_equal(summlens.score(path, store, preset="lexical").scores(), whole, check_exact=True)
     assert list(store.glob("**/.*.draft")) == []
 
@@ -61,7 +66,7 @@ def test_a_killed_run_resumes(articles, tmp_path, blow, status):
     assert_resumes(path, tmp_path / "store", whole)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the workers are threads")
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the workers start later")
 @pytest.mark.parametrize("while_answering", [False, True])
 def test_a_killed_worker_stops_the_run_with_a_message(articles, tmp_path, while_answering):
     path, whole = articles
@@ -79,13 +84,57 @@ def test_a_killed_worker_stops_the_run_with_a_message(articles, tmp_path, while_
     assert_resumes(path, tmp_path / "store", whole)
 
 
+# Once a shard is finished, the next write stops midway.
+FULL_DISK = """
+import resource
+from summlens import cli
+from summlens.pipeline.running import shard
+
+def write_and_fill_up(*arguments, write=shard.write_shard):
+    write(*arguments)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+shard.write_shard = write_and_fill_up
+cli.main()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on the size of files")
 def test_a_run_that_cannot_write_says_so_and_resumes(articles, tmp_path):
     path, whole = articles
-    run = launch(path, tmp_path / "store")
-    resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (2000, 2000))  # as on a full disk, the next write stops midway
+    run = launch(path, tmp_path / "store", program=["-c", FULL_DISK])
     assert "cannot be written" in last_words(run)
     assert run.returncode == 1
     assert_resumes(path, tmp_path / "store", whole)
+
+
+def test_a_job_is_watched_stopped_and_taken_up(articles, tmp_path):
+    path, whole = articles
+    job = Job(["score", path, "-o", tmp_path / "store", "--preset", "lexical"])
+    while not finished_shards(tmp_path / "store") and job.wait(0.01).state == "running":
+        pass
+    assert is_being_written(tmp_path / "store")
+    status = job.stop()
+    assert (status.state, status.total) == ("stopped", len(whole) // 6) and 0 < status.done < status.total
+    assert not is_being_written(tmp_path / "store")
+    refused = Job(["add", tmp_path / "store", path]).wait()
+    assert refused.state == "failed" and "again to finish it" in refused.message
+
+
+def test_workers_that_are_not_forked_give_the_same_rows(monkeypatch):
+    settings, here = Settings(PRESETS["lexical"]), []
+    group = [Example(0, "a", "Rain fell on the town.", {"model": "Rain fell."}, [], {})]
+    expected = Scorer.from_settings(settings).tables(group)
+    monkeypatch.setattr(spawns, "_HEAD_START", 0)
+    earlier = set(psutil.Process().children())
+    with spawns.spawned(settings, lambda _: here, 1) as score:
+        while (found := score(group)) is here:
+            time.sleep(0.05)
+        assert found == expected
+        [worker] = set(psutil.Process().children()) - earlier
+        worker.kill()
+        with pytest.raises(SummLensError, match="A worker was killed"):
+            score(group), score(group)
 
 
 def test_a_killed_rescore_leaves_the_old_scores_and_resumes(articles, tmp_path):
@@ -122,7 +171,7 @@ def trap(monkeypatch):
 RAIN, TRAP = pair("Rain fell.", "Rain fell.", "Rain fell."), pair("Hail fell.", "Trap.", "Hail fell.")
 
 
-def test_a_summary_that_trips_the_scoring_is_flagged_and_tried_again(tmp_path, monkeypatch, trap):
+def test_a_summary_that_fails_the_scoring_is_flagged_and_tried_again(tmp_path, monkeypatch, trap):
     trap(IndexError("odd"))
     scores = scored(tmp_path, [RAIN, TRAP, RAIN], preset="lexical").scores()
     assert scores.lexical.fillna(-1).tolist() == [1, 1, 1, -1, 1, 1]  # its neighbour, the reference, keeps its score

@@ -144,7 +144,7 @@ def test_any_way_of_splitting_a_table_gives_the_same_store(run, file, seen, seed
         row[f"summary:{chance.choice(systems)}"] = chance.choice([FOOTER, None, "I cannot help with that."])
     whole, store = run("whole", rows), None
     for step, (count, held) in enumerate(
-        zip(sorted(chance.choices(range(1, 9), k=2)) + [8], [1, chance.choice([1, 2, 3]), 3], strict=True)
+        zip([*sorted(chance.choices(range(1, 9), k=2)), 8], [1, chance.choice([1, 2, 3]), 3], strict=True)
     ):
         part = [{name: cell for name, cell in row.items() if name[8:] not in systems[held:]} for row in rows[:count]]
         store = store.add(file(f"part{step}", part)) if store else run("first", part)

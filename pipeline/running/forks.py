@@ -15,12 +15,19 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
+from typing import Any, Protocol
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.running.shard import Group
 from summlens.pipeline.scoring.rows import Tables
 
 Score = Callable[[Group], list[Tables]]
+
+
+class Channel(Protocol):
+    def send(self, message: Any, /) -> None: ...
+
+    def recv(self) -> Any: ...
 
 
 def can_fork() -> bool:
@@ -36,18 +43,9 @@ def forked(score: Score, count: int) -> Iterator[Score]:
     def score_in_worker(group: Group) -> list[Tables]:
         pipe = idle.get()
         try:
-            pipe.send(group)
-            answer: list[Tables] | Exception = pipe.recv()
-        except (EOFError, OSError):
-            raise SummLensError(
-                "A worker was killed, most likely for lack of memory.\n"
-                "What was finished is kept, and the same command goes on from there."
-            ) from None
+            return ask(pipe, group)
         finally:
             idle.put(pipe)
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
 
     with ExitStack() as ending:
         for _ in range(count):
@@ -61,10 +59,28 @@ def forked(score: Score, count: int) -> Iterator[Score]:
         yield score_in_worker
 
 
+def ask(pipe: Channel, group: Group) -> list[Tables]:
+    try:
+        pipe.send(group)
+        answer: list[Tables] | Exception = pipe.recv()
+    except (EOFError, OSError):
+        raise SummLensError(
+            "A worker was killed, most likely for lack of memory.\n"
+            "What was finished is kept, and the same command goes on from there."
+        ) from None
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
+
+
 def _work(score: Score, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the run decides when to stop
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    gc.freeze()  # or collecting would copy every page that is shared
+    serve(score, pipe)
+
+
+def serve(score: Score, pipe: Channel) -> None:
+    gc.freeze()  # or collecting would go through all that was imported, and copy every page that is shared
     gc.set_threshold(50_000)
     while True:
         pipe.send(_answer(score, pipe.recv()))

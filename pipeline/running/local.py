@@ -13,6 +13,7 @@ from summlens.pipeline.basics.progress import Advance
 from summlens.pipeline.running.executor import Work, run_all
 from summlens.pipeline.running.forks import Score, can_fork, forked
 from summlens.pipeline.running.shard import Group, Shard, score_shard
+from summlens.pipeline.running.spawns import spawned
 from summlens.pipeline.scoring.rows import Tables
 from summlens.pipeline.scoring.scorer import Scorer
 from summlens.pipeline.scoring.settings import Description, Settings
@@ -24,6 +25,7 @@ _SHARDS_AT_ONCE = 2  # the workers start on the next while one is written
 
 class Local:
     def load(self, settings: Settings) -> Description:
+        self._settings = settings
         self._scorer = Scorer.from_settings(settings)
         return self._scorer.description
 
@@ -54,9 +56,11 @@ class Local:
 
     def _workers(self) -> tuple[int, AbstractContextManager[Score]]:
         scorer = self._scorer
+        count = min(cpu_count(), _MAX_PROCESSES)
+        if not can_fork() and not scorer.models and count > 1:
+            return count, spawned(self._settings, scorer.tables, count)
         if scorer.description.on_gpu or not can_fork():  # a GPU's state does not survive a fork
             return scorer.threads, nullcontext(scorer.tables)
         if scorer.models:
             identifier()  # one copy for all
-        count = min(cpu_count(), _MAX_PROCESSES)
         return count, forked(scorer.tables, count)
