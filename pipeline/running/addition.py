@@ -49,7 +49,7 @@ def read_addition(store: StoreReader, input: Any, how: Reading) -> Addition:
     has_sources = "document" in manifest.columns
     if has_sources and _is_nothing(input) and how.side_files and not how.id_file:
         return _beside_the_store(store, how)
-    how = replace(how, by_names=partial(_as_before, manifest), no_source=not has_sources and not how.document)
+    how = replace(how, by_names=partial(as_before, manifest), no_source=not has_sources and not how.document)
     try:
         given = read(input, how)
     except SummLensError as refusal:
@@ -69,7 +69,7 @@ def _is_nothing(input: Any) -> bool:
     return input is None or (isinstance(input, list | tuple) and not input)
 
 
-def _as_before(manifest: Manifest, how: Reading, names: list[str]) -> Reading:
+def as_before(manifest: Manifest, how: Reading, names: list[str]) -> Reading:
     """Where the input has an earlier one's source column, its other columns keep their roles too."""
     free = set(names).difference(how.named_columns)
     for earlier in reversed(manifest.inputs):

@@ -77,10 +77,15 @@ def size_of(example: Example) -> tuple[int, int]:
     return len(example.document or ""), sum(len(text or "") for text in example.summaries.values())
 
 
+def work_of(examples: int, source_characters: Any, summary_characters: Any) -> Any:
+    """In characters of a source. It takes arrays too."""
+    return 500 * examples + source_characters + _SUMMARY_WORK * summary_characters
+
+
 def split(sizes: Ints, budget: int, ramp: int = 0) -> list[int]:
     """Where each part starts, when examples are divided in order into parts of about equal work."""
     firsts, work = [0], 0
-    for i, own in enumerate((500 + sizes @ [1, _SUMMARY_WORK]).tolist()):
+    for i, own in enumerate(work_of(1, *sizes.T).tolist()):
         if work >= budget >> max(0, ramp + 1 - len(firsts)):
             firsts.append(i)
             work = 0
