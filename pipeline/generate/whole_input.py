@@ -10,7 +10,7 @@ from typing import TypeVar
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE, Example
 from summlens.pipeline.basics.progress import Advance, Progress
-from summlens.pipeline.formats.reading.columns import PREFIX
+from summlens.pipeline.formats.reading.columns import PREFIX, grows_by_rows
 from summlens.pipeline.formats.reading.read import Input
 from summlens.pipeline.formats.reading.records import Record
 from summlens.pipeline.formats.writing.outputs import rows_output, write_all
@@ -34,24 +34,24 @@ class Generated:
     remarks: list[str]
 
 
-def prepare(source: Input, models: dict[str, str], language: str) -> dict[str, Summariser]:
+def prepare(given: Input, models: dict[str, str], language: str) -> dict[str, Summariser]:
     """Finds every model, so that a mistyped one is named before the long work."""
     taken = {
-        *source.rows.systems,
+        *given.rows.systems,
         REFERENCE,
-        *(name.removeprefix(PREFIX) for name in source.rows.columns.names if name.startswith(PREFIX)),
+        *(name.removeprefix(PREFIX) for name in given.rows.columns.names if name.startswith(PREFIX)),
     }
     for system, model in models.items():
         if system in taken:
             raise SummLensError(f"The system {system} is there already. Give another name: --model NAME={model}")
-        if model == ORACLE and REFERENCE not in source.rows.systems:
-            raise SummLensError(f"The oracle needs references, and {source.name} has none. Name them with --reference.")
+        if model == ORACLE and REFERENCE not in given.rows.systems:
+            raise SummLensError(f"The oracle needs references, and {given.name} has none. Name them with --reference.")
     analyse = Analyser(language)
     return {system: summariser_for(model, analyse) for system, model in models.items()}
 
 
 def generate(
-    source: Input, summarisers: dict[str, Summariser], style: Style, output: Path, progress: Progress
+    given: Input, summarisers: dict[str, Summariser], style: Style, output: Path, progress: Progress
 ) -> Generated:
     """Empties `summarisers`, so that only one model is in memory at a time."""
     settings = {system: f"{summariser.key}|{style}" for system, summariser in summarisers.items()}
@@ -65,18 +65,18 @@ def generate(
         def summaries(example: Example) -> dict[str, str | None]:
             return dict.fromkeys(settings) | {system: written.text for system, written in kept(example).items()}
 
-        done = Counter(system for example in source for system in kept(example))
+        done = Counter(system for example in given for system in kept(example))
         for system, own in settings.items():
-            with progress(system, len(source.sizes), done[system]) as advance:
-                _fill(journal, own, source, summarisers.pop(system), style, advance)
-        for system, written in chain.from_iterable(kept(example).items() for example in source):
+            with progress(system, len(given.sizes), done[system]) as advance:
+                _fill(journal, own, given, summarisers.pop(system), style, advance)
+        for system, written in chain.from_iterable(kept(example).items() for example in given):
             cut[system] += written.was_cut
             missing[system] += not written.text
 
-        is_long = bool(source.rows.columns.system)
-        dataset = Dataset(lambda: _batches((_long if is_long else _wide)(source, summaries), 500), source.schema)
+        is_long = grows_by_rows(given.rows.columns.roles)
+        dataset = Dataset(lambda: _batches((_long if is_long else _wide)(given, summaries), 500), given.schema)
         remarks = write_all([rows_output(output, dataset.batches(), dataset)])
-        journal.forget(settings.values(), map(_request, source))
+        journal.forget(settings.values(), map(_request, given))
     columns = [] if is_long else [PREFIX + system for system in settings]
     return Generated(output, columns, cut, missing, remarks)
 
@@ -85,30 +85,31 @@ def _request(example: Example) -> Request:
     return Request(example.document or "", example.references)
 
 
-def _fill(journal: Journal, settings: str, source: Input, write: Summariser, style: Style, advance: Advance) -> None:
-    waiting = (request for request in map(_request, source) if journal.get(settings, request) is None)
+def _fill(journal: Journal, settings: str, given: Input, write: Summariser, style: Style, advance: Advance) -> None:
+    waiting = (request for request in map(_request, given) if journal.get(settings, request) is None)
     for requests in _batches(waiting, _WINDOW):
         for batch in write(requests, style):
             journal.add(settings, [(requests[i], written) for i, written in batch.items()])
             advance(len(batch))
 
 
-def _wide(source: Input, summaries: Callable[[Example], dict[str, str | None]]) -> Iterator[str]:
-    for example in source:
+def _wide(given: Input, summaries: Callable[[Example], dict[str, str | None]]) -> Iterator[str]:
+    for example in given:
         added = {PREFIX + system: text for system, text in summaries(example).items()}
-        yield Record("", example.records[0]).with_values(added).text
+        yield from (Record("", record).with_values(added).text for record in example.records)
 
 
-def _long(source: Input, summaries: Callable[[Example], dict[str, str | None]]) -> Iterator[str]:
+def _long(given: Input, summaries: Callable[[Example], dict[str, str | None]]) -> Iterator[str]:
     """The rows as they were, then a row for each new summary. It has no other column: one may judge a summary."""
-    rows, columns = source.rows, source.rows.columns
-    numbers = sorted(chain.from_iterable(example.record_numbers for example in source))
+    rows, columns = given.rows, given.rows.columns
+    numbers = sorted(chain.from_iterable(example.record_numbers for example in given))
     yield from (rows.spool[number].text for number in numbers)
-    [summary_column] = columns.outputs.values()
-    for example in source:
-        identity = Record("", example.records[0]).only({columns.id, columns.document, *columns.references})
+    for example in given:
+        identity = Record("", example.records[0]).only(
+            {columns.id, columns.document, *columns.instructions, *columns.references}
+        )
         for system, text in summaries(example).items():
-            yield identity.with_values({str(columns.system): system, summary_column: text}).text
+            yield identity.with_values({str(columns.system): system, str(columns.summary): text}).text
 
 
 def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

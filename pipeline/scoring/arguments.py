@@ -7,9 +7,9 @@ import pandas as pd
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import Example
-from summlens.pipeline.formats.reading.examples import MAX_SOURCE, MAX_SUMMARY, joined
+from summlens.pipeline.formats.reading.examples import joined
 from summlens.pipeline.formats.reading.sources import Source, source_of
-from summlens.pipeline.formats.reading.texts import texts_in
+from summlens.pipeline.formats.reading.texts import MAX_SOURCE, MAX_SUMMARY, texts_in
 
 Texts = str | Sequence[str] | None
 Passages = str | Sequence[str | Mapping[str, Any]] | None

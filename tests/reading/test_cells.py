@@ -21,7 +21,7 @@ def test_ids_stay_as_typed(tmp_path):
 
 def test_a_cell_that_is_no_text_is_flagged_and_the_run_goes_on(score):
     bad, good = results(
-        score([pair("Rain fell.", {"text": "Rain."}), pair("Hail fell.", "Hail fell.")], preset="lexical")
+        score([pair("Rain fell.", {"words": ["Rain."]}), pair("Hail fell.", "Hail fell.")], preset="lexical")
     )
     assert ("unreadable" in bad.scores.flags, good.scores.lexical) == (True, 1)
 

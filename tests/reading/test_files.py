@@ -236,26 +236,6 @@ def test_several_files_come_in_counting_order_and_must_agree(tmp_path):
         examples(f"{tmp_path}/p*.csv")
 
 
-def test_json_by_column_is_not_taken_for_one_example(tmp_path):
-    pd.DataFrame(ROWS).to_json(tmp_path / "in.json")
-    with pytest.raises(SummLensError, match="laid out by column"):
-        examples(tmp_path / "in.json")
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        {"name": "dev", "text": ["Rain fell.", "Hail fell."], "summary": ["Wet.", "Icy."]},
-        {"text": ["Rain fell.", "Hail fell."], "summary": ["Wet.", "Icy."], "more": [{"n": 1}, {"n": 2}]},
-        {"a": {"text": "Rain fell.", "summary": "Wet."}},
-    ],
-)
-def test_nor_is_it_with_other_keys_beside_the_columns(tmp_path, content):
-    (tmp_path / "in.json").write_text(json.dumps(content))
-    with pytest.raises(SummLensError, match="laid out by column or by id"):
-        examples(tmp_path / "in.json")
-
-
 def test_one_example_may_have_a_list_of_its_own(tmp_path):
     (tmp_path / "in.json").write_text(json.dumps(ROWS[0] | {"spans": [{"text": "Zoë"}, {"text": "café"}]}))
     assert examples(tmp_path / "in.json") == EXPECTED[:1]

@@ -8,6 +8,8 @@ from typing import Any
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE
 from summlens.pipeline.formats.reading.archives import members
+from summlens.pipeline.formats.reading.batches import KEY, Results, answer_of, is_result
+from summlens.pipeline.formats.reading.chats import FINISH_REASONS, Answer, answer_in, is_length_limit
 from summlens.pipeline.formats.reading.columns import (
     PREFIX,
     holds_keys,
@@ -17,10 +19,17 @@ from summlens.pipeline.formats.reading.columns import (
     source_columns,
 )
 from summlens.pipeline.formats.reading.decoding import format_of, text_lines
+from summlens.pipeline.formats.reading.fields import flattened
 from summlens.pipeline.formats.reading.file_formats import READERS, read_file
+from summlens.pipeline.formats.reading.folders import texts_under
 from summlens.pipeline.formats.reading.instructions import Reading
 from summlens.pipeline.formats.reading.pairing import ROW_NUMBER, find_link
 from summlens.pipeline.formats.reading.records import Record, Spool, to_json
+from summlens.pipeline.formats.reading.text_files import by_name, name_of, text_of_file
+
+
+class _Truncated(str):
+    """An answer that the length limit cut off."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,7 @@ class _Side:
     column: str
     texts: list[Any]
     rows: list[dict[str, Any]] = field(default_factory=list)  # of a table: all but the texts
+    files: list[Path] = field(default_factory=list)  # of a folder
 
     @property
     def length(self) -> int:
@@ -50,7 +60,7 @@ class _Examples:
     id: str | None
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return (record.values() for record in self.spool)
+        return (flattened(record.values()) for record in self.spool)
 
 
 def with_side_files(name: str, records: Iterable[Record] | None, how: Reading) -> Iterator[Record]:
@@ -71,6 +81,8 @@ def with_side_files(name: str, records: Iterable[Record] | None, how: Reading) -
         found.setdefault(side.column, []).append(_texts_for(side, examples, how))
     for i, record in enumerate(examples.spool):
         added = {c: own[0][i] if len(own) == 1 else [texts[i] for texts in own if texts[i]] for c, own in found.items()}
+        truncated = [column for column, text in added.items() if isinstance(text, _Truncated)]
+        added |= {f"{FINISH_REASONS[0]}:{column.removeprefix(PREFIX)}": "length" for column in truncated}
         yield (record.only({"id"}) if is_alone else record).with_values(added)
 
 
@@ -91,7 +103,7 @@ def _from_sides(sides: list[_Side], how: Reading) -> tuple[str, Iterator[Record]
 def _spooled(name: str, records: Iterable[Record], how: Reading) -> _Examples:
     spool, names = Spool(), dict[str, None]()
     for record in records:
-        names.update(dict.fromkeys(record.checked()))
+        names.update(dict.fromkeys(flattened(record.checked())))
         spool.add(record)
     return _Examples(name, spool, list(names), id_column(list(names), how.id))
 
@@ -105,13 +117,20 @@ def _id(value: Any) -> str:
 
 
 def _read_side(path: Path, column: str, how: Reading) -> _Side:
-    if len(inner := members(path)) != 1:
-        raise SummLensError(f"{path} holds {len(inner):,} files. Unpack it, and name one.")
+    if path.is_dir() or len(inner := members(path)) != 1:
+        if not (files := texts_under(path)):
+            raise SummLensError(f"{path} has no .txt or .md file. Name one of its files, unpacked.")
+        texts = [text_of_file(file, how) for file in files]
+        return _Side(path, column, texts, [{"id": name_of(file, path)} for file in files], files)
     if format_of(path := inner[0]) not in READERS:
         return _Side(path, column, [line.rstrip("\n") for line in text_lines(path, how)])
     rows = [record.checked() for record in read_file(path, how).records]
     if not rows:
         raise SummLensError(f"{path} holds no examples.")
+    if column != "id" and is_result(rows[0]):
+        rows = [record.values() for record in Results(read_file(path, how).records)]
+        answers = [_Truncated(own.text) if own.text and own.is_truncated else own.text for own in map(answer_of, rows)]
+        return _Side(path, column, answers, [{KEY: row[KEY]} for row in rows])
     key = id_column(names := _names(rows), how.id)
     if column == "id" and key:
         return _Side(path, column, [row.get(key) for row in rows])
@@ -121,13 +140,24 @@ def _read_side(path: Path, column: str, how: Reading) -> _Side:
             f"{path} has no column of summaries: {text} holds ids, numbers or single words.\n"
             "If those are the summaries, name that column summary."
         )
-    return _Side(path, column, [row.pop(text, None) for row in rows], rows)
+    return _Side(path, column, [_summary(row.pop(text, None), row) for row in rows], rows)
+
+
+def _summary(cell: Any, row: dict[str, Any]) -> Any:
+    """Of a chat or an API's response, only the answer is kept."""
+    answer = answer_in(cell) or Answer(cell)
+    is_truncated = answer.is_truncated or any(is_length_limit(row.get(name)) for name in FINISH_REASONS)
+    return _Truncated(answer.text) if is_truncated and isinstance(answer.text, str) else answer.text
 
 
 def _texts_for(side: _Side, examples: _Examples, how: Reading) -> list[Any]:
     """One for each example."""
     if side.column in examples.names:
         raise SummLensError(f"{examples.name} has {side.column} already, so {side.path} cannot be that too.")
+    if side.files and examples.id:
+        ids = [_id(values.get(examples.id)) for values in examples]
+        paths, texts = by_name(side.path, side.files, set(ids)), dict(zip(side.files, side.texts, strict=True))
+        return [texts[paths[own]] if own in paths else None for own in ids]
     count, names = len(examples.spool), side.names
     key = examples.id if examples.id in names else id_column(names, how.id)
     if key and examples.id:

@@ -34,6 +34,14 @@ def parts_of(value: Any) -> list[Any]:
     return [] if is_nothing(value) else [value]
 
 
+def parts_or_cell(value: Any) -> list[Any]:
+    """For a first look, which refuses nothing."""
+    try:
+        return parts_of(value)
+    except AbridgedError:
+        return [value]
+
+
 def _listed(cell: str) -> list[str | None] | str:
     """A table holds a list as JSON, as Python prints it, or as NumPy does, which is without commas."""
     with suppress(ValueError, RecursionError):

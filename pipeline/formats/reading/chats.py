@@ -112,9 +112,9 @@ def _answer_in_list(items: list[Any]) -> Answer | None:
         return Answer(None)
     if not all(isinstance(item, dict) for item in items):
         return None
-    if "message" in items[0] or "index" in items[0] or not items[0].keys().isdisjoint(FINISH_REASONS):
-        if "role" not in items[0]:  # choices, of which the first counts
-            return answer_in(items[0])
+    are_choices = "role" not in items[0] and not items[0].keys().isdisjoint(("message", "index", *FINISH_REASONS))
+    if are_choices:  # the first counts
+        return answer_in(items[0])
     if turns := turns_in(items):
         if last_answer(turns) is None:
             return Answer(None)

@@ -1,9 +1,9 @@
-"""Which column holds what: as the user says, or by the usual names, in any case."""
+"""The roles that columns have, and the names that they usually go by, in any case."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from summlens.pipeline.basics.errors import SummLensError
@@ -13,11 +13,20 @@ from summlens.pipeline.formats.reading.instructions import Reading
 
 PREFIX = "summary:"
 
-_SOURCE = r"document|article|dialogue|dialog|source|src|doc|text|transcript|(?:source|input)_text"
-_REFERENCE = r"(?:references?|ref|gold|target|tgt|highlights|abstract)(?:_summary|_text)?_?\d?|summary_?\d"
-_SUMMARY = r"summary|summ"  # the reference, unless something else is
-_OUTPUT = r"(?:prediction|hypothesis|output|generated|candidate)(?:_summary|_text)?"
-_SYSTEM = r"(?:system|model)(?:_name|_id)?"
+SOURCE = r"document|article|dialogue|dialog|source|src|doc|text|transcript|(?:source|input)_text"
+PASSAGES = r"(?:retriev(?:ed|al)_|source_)?(?:contexts?|passages|documents|docs|chunks)|ctxs|sources|passage_text"
+CHAT = r"messages|conversations?|chat|turns|utterances|contents"
+PROMPT = r"inputs?|(?:user_)?prompt"
+REFERENCES = r"(?:references?|ref|gold|target|tgt|highlights|abstract)(?:_summary|_text)?_?\d?|summary_?\d"
+EXPECTED = r"ground_truths?|ideal|expected(?:_output|_summary)?|reference_(?:answer|outputs?)"
+SUMMARY = r"summary|summ"  # the reference, unless something else is
+OUTPUT = r"(?:prediction|hypothesis|output|generated|candidate)(?:_summary|_text)?"
+COMPLETION = r"(?:completion|response)(?:_text|_?[ab\d])?|chosen|rejected|(?:actual|model|llm)_?(?:output|response)"
+ANSWER = r"(?:model_|generated_)?answer|generation|reply"
+SEVERAL_OUTPUTS = r"summaries|predictions|outputs|responses|completions|generations|candidates|answers|choices"
+SYSTEM = r"(?:system|model)(?:_name|_id)?"
+SYSTEM_PROMPT = r"system(?:_?prompt|_?instruction|_?message)?|instructions"
+REQUEST = r"instruction|question|query|user_input"
 LABEL = re.compile(r"[\w.+-]{1,20}", re.ASCII)
 LABEL_SAMPLE = 100
 _KEY = re.compile(r"[!-~]*[A-Za-z0-9/=]")  # ASCII without a space or a last stop: Chinese has no spaces either
@@ -25,66 +34,94 @@ _ID = r"id|(?:doc|document|article|example|sample|paper)_?id|guid|fname"
 _OTHER_ID = r"(?:\w{1,30}_)?(?:\w?id|uuid|idx|index|key|no|num|number|row)|#"
 _INDEX = r"column_\d+|unnamed:_\d+|__index_level_\d+__"  # of pandas, which has no name of its own
 _SYSTEM_COLUMN = PREFIX + r"_?(?!(?:[^_]+_){4})\S{1,60}(?<![.!?])"  # and not an answer that opens with "Summary:"
+_MOST_LISTED, _LISTED_LENGTH = 20, 40
 
 
 @dataclass(frozen=True)
 class Columns:
+    """Each is a column's name, or a path to a nested field."""
+
     document: str | None
     references: list[str]
-    outputs: dict[str, str]  # by system. In long form there is one, and `system` says whose it is.
-    system: str | None
+    outputs: dict[str, str]  # by system
+    system: str | None  # in long form: says whose summary a row holds
+    summary: str | None  # and this holds it
     id: str | None
     metadata: list[str]
     names: list[str]  # of all of them
+    paths: list[str] = field(default_factory=list)  # those that have to be searched for in each record
+    instructions: list[str] = field(default_factory=list)
+    finish_reasons: dict[str, str] = field(default_factory=dict)  # by column of summaries
+    summary_metadata: dict[str, dict[str, str]] = field(default_factory=dict)  # by system, then by common name
 
     @property
     def roles(self) -> dict[str, str]:
         references = {PREFIX + REFERENCE + (f" {i + 1}" if i else ""): name for i, name in enumerate(self.references)}
-        outputs = {"summary" if self.system else PREFIX + system: name for system, name in self.outputs.items()}
+        outputs = {"summary": self.summary} | {PREFIX + system: name for system, name in self.outputs.items()}
         roles = {"document": self.document, **references, **outputs, "system": self.system, "id": self.id}
         return {role: name for role, name in roles.items() if name}
 
+    @property
+    def summaries(self) -> list[str]:
+        return [*filter(None, [self.summary]), *self.outputs.values()]
 
-def _key(name: str) -> str:
+
+def grows_by_rows(roles: Mapping[str, str]) -> bool:
+    """Whether another system's summary is another row, as in plain long form. Otherwise it is a `summary:` column."""
+    is_nested = any("." in name or "[" in name for name in roles.values())
+    return "system" in roles and not is_nested and roles["summary"] != roles.get("document")
+
+
+def normalised(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip().casefold())
 
 
-def _like(names: Iterable[str], *patterns: str) -> list[str]:
-    return [name for name in names if any(re.fullmatch(pattern, _key(name)) for pattern in patterns)]
+def is_like(name: str, *patterns: str) -> bool:
+    return any(re.fullmatch(pattern, normalised(name)) for pattern in patterns)
 
 
-def _system_of(name: str) -> str:
-    return name.strip()[len(PREFIX) :].strip() if _key(name).startswith(PREFIX) else name
+def like(names: Iterable[str], *patterns: str) -> list[str]:
+    return [name for name in names if is_like(name, *patterns)]
+
+
+def listed(names: Sequence[str]) -> str:
+    """For a message, which stays short whatever the names are."""
+    short = [name if len(name) <= _LISTED_LENGTH else name[: _LISTED_LENGTH - 1] + "…" for name in names]
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(short[:_MOST_LISTED]) + more
 
 
 def names_a_text(cell: str, how: Reading) -> bool:
-    asked = map(re.escape, map(_key, how.named_columns))
-    return bool(_like([cell], _SOURCE, _REFERENCE, _SUMMARY, _OUTPUT, _SYSTEM_COLUMN, *asked))
+    asked = [re.escape(normalised(name)) for name in how.named_columns if not name.isdecimal()]
+    return is_like(cell, SOURCE, REFERENCES, SUMMARY, OUTPUT, _SYSTEM_COLUMN, *asked)
 
 
 def names_a_role(cell: str, how: Reading) -> bool:
-    return names_a_text(cell, how) or sounds_like_id(cell)
+    return names_a_text(cell, how) or sounds_like_id(cell) or is_like(cell, PASSAGES, CHAT, PROMPT, COMPLETION, REQUEST)
 
 
 def sounds_like_id(name: str) -> bool:
-    return bool(_like([re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)], _ID, _OTHER_ID))
+    return is_like(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name), _ID, _OTHER_ID)
 
 
 def is_index(name: str) -> bool:
-    return bool(_like([name], _INDEX))
+    return is_like(name, _INDEX)
 
 
 def source_columns(names: list[str], how: Reading) -> list[str]:
-    return _like(names, re.escape(_key(how.document)) if how.document else _SOURCE)
+    return like(names, re.escape(normalised(how.document)) if how.document else SOURCE)
 
 
 def text_names(names: Iterable[str], how: Reading) -> list[str]:
     """Those that must be the same in all the files of one input. A file may lack a system."""
-    return sorted(name for name in names if names_a_text(name, how) and not _key(name).startswith(PREFIX))
+    return sorted(name for name in names if names_a_text(name, how) and not normalised(name).startswith(PREFIX))
 
 
 def id_column(names: list[str], asked: str | None) -> str | None:
-    return next(iter(_like(names, re.escape(_key(asked or "id"))) or _like(names, _ID)), None)
+    """`custom_id` is the user's own name for a request, whose `id` is the provider's."""
+    usual = ["custom_id", "id", _ID] if {"response", "result", "body"} & set(names) else ["id", _ID, "custom_id"]
+    patterns = [re.escape(normalised(asked)), *usual] if asked else usual
+    return next((name for pattern in patterns for name in like(names, pattern)), None)
 
 
 def label_columns(rows: Sequence[dict[str, Any]]) -> set[str]:
@@ -92,7 +129,8 @@ def label_columns(rows: Sequence[dict[str, Any]]) -> set[str]:
     values: dict[str, list[str]] = defaultdict(list)
     for row in rows[:LABEL_SAMPLE]:
         for name, value in row.items():
-            values[name] += [] if is_nothing(value) else [str(value)]
+            if not is_nothing(value):
+                values[name].append(str(value))
     return {name for name, own in values.items() if len(own) > 2 and all(map(LABEL.fullmatch, own))}
 
 
@@ -103,96 +141,20 @@ def holds_keys(name: str, rows: Sequence[dict[str, Any]], how: Reading) -> bool:
 
 
 def output_column(where: str, names: list[str], rows: Sequence[dict[str, Any]], wanted: str) -> str:
-    """In a file of one system's summaries, or of references."""
+    """In a file of one system's summaries, or of references: the columns are narrowed down until one is left."""
+    if wanted in names:
+        return wanted
+    own, other = (REFERENCES, OUTPUT) if wanted == PREFIX + REFERENCE else (OUTPUT, REFERENCES)
     labels = label_columns(rows)
-    keys = [name for name in names if is_index(name) or sounds_like_id(name)]
-    texts = [name for name in names if name not in labels and name not in keys]
-    own, other = (_REFERENCE, _OUTPUT) if wanted == PREFIX + REFERENCE else (_OUTPUT, _REFERENCE)
-    left = [name for name in texts if not _like([name], _SOURCE, other)]
-    prose = [name for name in left if any(" " in str(row.get(name)) for row in rows[:LABEL_SAMPLE])]
-    plain = [name for name in names if name not in keys]
-    for found in ([wanted] * (wanted in names), names, plain, texts, _like(plain, own), left, prose):
+    without_ids = [name for name in names if not is_index(name) and not sounds_like_id(name)]
+    texts = [name for name in names if name not in labels and not sounds_like_id(name)]
+    without_other_roles = [name for name in texts if not is_like(name, SOURCE, PASSAGES, PROMPT, REQUEST, other)]
+    prose = [name for name in without_other_roles if any(" " in str(row.get(name)) for row in rows[:LABEL_SAMPLE])]
+    named_texts = [name for name in texts if not is_index(name)]
+    by_name = like(without_ids, own) or like(named_texts, COMPLETION, ANSWER)
+    for found in (names, without_ids, named_texts, by_name, without_other_roles, prose):
         if len(found) == 1:
             return found[0]
     raise SummLensError(
-        f"It is not clear which column of {where} holds its summaries: {', '.join(names)}.\n"
-        "Keep only that one and the id."
+        f"It is not clear which column of {where} holds its summaries: {listed(names)}.\nKeep only that one and the id."
     )
-
-
-def choose_columns(
-    where: str, names: list[str], labels: set[str], how: Reading, *, may_be_long: bool = True
-) -> Columns:
-    def refusal(problem: str, flag: str, options: list[str]) -> SummLensError:
-        spare = [name for name in options if not _like([name], _ID, PREFIX + ".*")] or names
-        return SummLensError(
-            f"{where} has {problem}. Its columns are: {', '.join(names)}.\n"
-            f"Name one with {flag}, for example: {flag} {spare[0]}"
-        )
-
-    def named(flag: str, asked: Iterable[str | None]) -> list[str]:
-        found = []
-        for name in filter(None, asked):
-            matches = [name] if name in names else _like(names, re.escape(_key(name)))
-            if len(matches) != 1:
-                raise refusal(f"no column {name!r}", flag, names)
-            found += matches
-        return found
-
-    def one(what: str, flag: str, found: list[str]) -> list[str]:
-        if len(found) > 1:
-            raise refusal(f"more than one possible {what} column ({', '.join(found)})", flag, found)
-        return found
-
-    document, id, system = (
-        named("--document", [how.document]),
-        named("--id", [how.id]),
-        named("--system-column", [how.system_column]),
-    )
-    references, outputs = named("--reference", how.references), named("--summary", how.summaries)
-    free = [name for name in names if name not in (*document, *id, *system, *references, *outputs)]
-    texts = [name for name in free if name not in labels]
-    if not document and not how.no_source:
-        document = one("source", "--document", _like(free, "document") or _like(texts, _SOURCE))
-        if not document:
-            raise refusal("no source column", "--document", free)
-
-    own_reference = PREFIX + "_?" + REFERENCE
-    references += [name for name in _like(outputs, own_reference) if name not in references]
-    if not references:
-        references = _like(free, own_reference) or _like(texts, _REFERENCE)
-        if len({_key(name).rstrip("_0123456789") for name in references}) > 1:  # summary1 and summary2 go together
-            one("reference", "--reference", references)
-    beside = [PREFIX + name for name in how.summary_files]
-    prefixed = [name for name in _like(free, PREFIX + ".+") if name not in (*references, *beside)]
-    plain = _like(free, _SUMMARY)
-    if may_be_long and not system and not prefixed and len(outputs or plain + _like(free, _OUTPUT)) == 1:
-        system = one("system", "--system-column", _like(free, _SYSTEM))
-    if not references and not (system and not outputs and not _like(free, _OUTPUT)):
-        references, plain = one("reference", "--reference", plain), []
-    if not how.summaries:
-        unprefixed = plain + _like(free, _OUTPUT)
-        outputs = [name for name in unprefixed if not (prefixed and name in labels)] + prefixed
-    if system and beside:
-        raise SummLensError(
-            f"{where} has a row for each system in {system[0]}, so --summary-file cannot be added to it."
-        )
-    outputs += [name for name in beside if name not in outputs]
-    outputs = [name for name in outputs if name not in references]
-    if system and len(one("summary", "--summary", outputs)) != 1:
-        raise refusal(f"no column of summaries for the systems in {system[0]}", "--summary", free)
-    if not references and not outputs and how.needs_summaries:
-        if set(names) <= {*document, id_column(names, how.id)}:
-            raise SummLensError(
-                f"{where} has no summary column, only: {', '.join(names)}.\n"
-                "Name the summaries with --summary-file NAME=FILE, or the references with --reference-file FILE."
-            )
-        problem = "no summary column (--summary can be repeated, and --reference names the references)"
-        raise refusal(problem, "--summary", [name for name in free if name not in document])
-
-    by_system = {_system_of(name): name for name in outputs}
-    if len(by_system) < len(set(outputs)) or (references and REFERENCE in by_system):
-        raise refusal("two columns for one system", "--summary", outputs)
-    key = id[0] if id else id_column(free, None)
-    metadata = [name for name in names if name not in (*document, *references, *outputs, *system, key)]
-    return Columns(next(iter(document), None), references, by_system, next(iter(system), None), key, metadata, names)

@@ -1,115 +1,169 @@
 """From records to examples: one record each in wide form, and one for each system in long form."""
 
-import json
-import sys
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE, Example
-from summlens.pipeline.formats.reading.cells import AbridgedError, parts_of
-from summlens.pipeline.formats.reading.columns import Columns
-from summlens.pipeline.formats.reading.records import Record, clean
+from summlens.pipeline.formats.reading.chats import Turn, is_length_limit, last_answer, text_of, turns_in
+from summlens.pipeline.formats.reading.columns import PASSAGES, SYSTEM_PROMPT, Columns, is_like
+from summlens.pipeline.formats.reading.fields import Fields, cell_text, rows_in
+from summlens.pipeline.formats.reading.prompts import Template
+from summlens.pipeline.formats.reading.records import Record, Spool, clean
+from summlens.pipeline.formats.reading.roles import is_prompt
+from summlens.pipeline.formats.reading.sample import Sample
+from summlens.pipeline.formats.reading.sources import Source
+from summlens.pipeline.formats.reading.texts import MAX_SOURCE, check_size, source_in, summary_in
 
-MAX_SOURCE, MAX_SUMMARY, MAX_SYSTEMS = 4_000_000, 200_000, 1000  # characters; a source's vectors must fit in memory
+MAX_SYSTEMS = 1000
+_TEMPLATE_SAMPLE = 200  # records, from all over the input
+_MOST_SHORT_PASSAGES = 5  # a longer list of single sentences is one text
 
 
-def group_long_form(records: Iterable[Record], columns: Columns, column: str) -> tuple[list[list[int]], list[str]]:
-    """The records of each example, and the systems. A system's second summary of a source starts another example."""
-    systems, sources, named = list[str](), list[int](), list[int]()
-    latest: dict[str, tuple[int, int]] = {}
-    for record in records:
+class ExampleMaker:
+    def __init__(self, columns: Columns, sample: Sample, spool: Spool) -> None:
+        self.columns = columns
+        document = columns.document or ""
+        self._system_prompts = [
+            name for name in columns.instructions if is_like(sample.keys_of(name)[-1], SYSTEM_PROMPT)
+        ]
+        self._requests = [name for name in columns.instructions if name not in self._system_prompts]
+        self._are_sentences = bool(document) and _holds_sentences(sample, document)
+        self._template: Template | None = None
+        self._ends_in_summary = False
+        if document:
+            summaries = (*columns.summaries, *columns.references)
+            holds_summary = any(name == document or name.startswith(document + "[") for name in summaries)
+            wraps_source = is_prompt(sample, document) or holds_summary
+            self._ends_in_summary = wraps_source
+            if wraps_source or sample[document].chats:
+                spread = range(0, len(spool), max(1, len(spool) // _TEMPLATE_SAMPLE))
+                prompts = (self._prompt(self.rows_of(spool[i])[0]) for i in spread)
+                self._template = Template(prompts, is_conversation=not wraps_source)
+
+    def rows_of(self, record: Record) -> list[Fields]:
+        columns = self.columns
         values = record.values()
-        if not (system := system_of(values, column)):
-            raise SummLensError(f"{record.place} has no system in {column}.")
-        if system == REFERENCE and columns.references:
-            raise SummLensError(
-                f"{record.place} is of the system {REFERENCE}, but the references are in {columns.references[0]}."
-            )
-        own_id, document = values.get(columns.id or ""), values.get(columns.document or "")
-        texts = [document, *(values.get(name) for name in columns.references)]
-        keys = hash(str(texts if any(texts) else own_id)), hash(str([own_id, *texts]))
-        if own_id is not None:  # under merged cells, only an id's first row has the source
-            keys = latest[str(own_id)] = keys if document else latest.get(str(own_id), keys)
-        systems.append(sys.intern(system))
-        sources.append(keys[0])
-        named.append(keys[1])
-
-    # Where the rows of a source mostly differ in their ids, those name rows and not examples.
-    by_source = _grouped(sources, systems)
-    mixed = [len({named[i] for i in group}) > 1 for group in by_source if len(group) > 1]
-    by_id = _grouped(named, systems)
-    are_of_rows = len(by_source) < len(by_id) and 2 * sum(mixed) > len(mixed)
-    return by_source if are_of_rows else by_id, list(dict.fromkeys(systems))
-
-
-def _grouped(keys: list[int], systems: list[str]) -> list[list[int]]:
-    groups: dict[tuple[int, int], list[int]] = {}
-    turns: Counter[tuple[int, str]] = Counter()
-    for i, (key, system) in enumerate(zip(keys, systems, strict=True)):
-        groups.setdefault((key, turns[key, system]), []).append(i)
-        turns[key, system] += 1
-    return list(groups.values())
-
-
-def make_example(
-    row: int, records: Sequence[Record], numbers: Sequence[int], columns: Columns, systems: list[str]
-) -> Example:
-    rows = [record.values() for record in records]
-    unreadable: set[str] = set()
-
-    def texts(values: dict[str, Any], column: str | None, limit: int, spoils: Sequence[str]) -> list[str]:
         try:
-            parts = parts_of(values.get(column or ""))
-        except AbridgedError:
-            raise SummLensError(
-                f"{records[0].place} has a list in {column} whose middle was cut to ... when it was saved.\n"
-                "Save the table as Parquet or JSONL."
-            ) from None
-        if not all(isinstance(part, str) for part in parts):
-            unreadable.update(spoils)
-            return []
-        if (size := sum(map(len, parts))) > limit:
-            raise SummLensError(f"{records[0].place} has {size:,} characters in {column}, and the limit is {limit:,}.")
-        return [clean(part) for part in parts]
+            return rows_in(values, columns.paths, columns.system, columns.summary)
+        except SummLensError as error:
+            raise SummLensError(f"{record.place}: {error}") from None
 
-    if columns.system:
-        [column] = columns.outputs.values()
-        cells = {system_of(values, columns.system): (values, column) for values in rows}
-    else:
-        cells = {system: (rows[0], column) for system, column in columns.outputs.items()}
-    outputs = {system: texts(values, column, MAX_SUMMARY, [system]) for system, (values, column) in cells.items()}
-    references = [text for column in columns.references for text in texts(rows[0], column, MAX_SUMMARY, [REFERENCE])]
-    references += outputs.get(REFERENCE, [])
-    outputs[REFERENCE] = list(filter(str.strip, references))[:1] or references[:1]
-    summaries = {system: joined(outputs.get(system, [])) for system in systems}
-    document = joined(texts(rows[0], columns.document, MAX_SOURCE, systems))
+    def source_of(self, row: Fields, place: str) -> Source | None:
+        """None where it is no text."""
+        column = self.columns.document
+        requests = [text_of(row.get(name)) for name in self._requests]
+        if self._template and (prompt := self._prompt(row)):
+            source = self._template.split(prompt)
+            check_size(len(source.text or ""), MAX_SOURCE, place, column)
+            if not row.get(column or ""):  # the request itself holds the source
+                return source
+            requests.insert(0, source.instruction or "")
+        elif found := source_in(row.get(column or ""), place, column):
+            source = replace(found, parts=[]) if self._are_sentences else found
+            requests[:0] = [text_of(row.get(name)) for name in self._system_prompts]
+        else:
+            return None
+        if not any(requests):
+            return source
+        return Source(source.text, source.parts, clean("\n\n".join(filter(None, requests))))
 
-    # In long form, a column that differs between an example's systems says nothing of the example.
-    described = [values for values in rows if any(values.get(name) is not None for name in columns.metadata)]
-    own = {name: {_cell(values.get(name)) for values in described} for name in columns.metadata}
-    metadata = {name: values.pop() if len(values) == 1 else None for name, values in own.items()}
-    name = (_cell(rows[0].get(columns.id or "")) or "").strip() or str(numbers[0])
-    flags = {system: ["unreadable"] * (system in unreadable) for system in systems}
-    given = [record.text for record in records]
-    by_system = {
-        system: {name: _cell(values.get(name)) for name in columns.metadata}
-        for system, (values, _) in cells.items()
-        if columns.system
-    }
-    return Example(row, name, document, summaries, references, metadata, given, list(numbers), flags, by_system)
+    def _prompt(self, row: Fields) -> list[Turn]:
+        """What the model was given. Empty where the source is neither a chat nor one text."""
+        value = row.get(self.columns.document or "")
+        if not value and self._requests and self._ends_in_summary:
+            value = row.get(self._requests[0])
+        if turns := turns_in(value):
+            turns = turns[: last_answer(turns)] if self._ends_in_summary else turns
+        elif isinstance(value, str) and (source := source_in(value, "", None, limit=None)) and not source.parts:
+            turns = [Turn("user", source.text)] if source.text else []
+        system = [Turn("system", text) for name in self._system_prompts if (text := text_of(row.get(name)))]
+        return system + turns if turns else []
+
+    def example(self, number: int, records: Sequence[Record], places: Sequence[int], systems: list[str]) -> Example:
+        """`places` are those of the records in the input."""
+        columns, place = self.columns, records[0].place
+        rows = [row for record in records for row in self.rows_of(record)]
+        flags: dict[str, list[str]] = {system: [] for system in systems}
+
+        def texts(system: str, row: Fields, column: str) -> list[str]:
+            found, is_truncated = summary_in(row.get(column), place, column)
+            if found is None and "unreadable" not in flags[system]:
+                flags[system].append("unreadable")
+            if is_truncated or is_length_limit(row.get(columns.finish_reasons.get(column, ""))):
+                flags[system].append("truncated")
+            return found or []
+
+        cells = self._cells(rows)
+        outputs = {system: texts(system, row, column) for system, (row, column) in cells.items()}
+        references = [text for column in columns.references for text in texts(REFERENCE, rows[0], column)]
+        references += outputs.get(REFERENCE, [])
+        outputs[REFERENCE] = [text for text in references if text.strip()][:1] or references[:1]
+        if (source := self.source_of(rows[0], place)) is None:
+            source, flags = Source(None), {system: ["unreadable"] for system in systems}
+        return Example(
+            row=number,
+            id=(cell_text(rows[0].get(columns.id or "")) or "").strip() or str(places[0]),
+            document=source.text,
+            summaries={system: joined(outputs.get(system, [])) for system in systems},
+            references=references,
+            metadata=_common_values(rows, columns.metadata),
+            records=[record.text for record in records],
+            record_numbers=list(places),
+            flags=flags,
+            summary_metadata=self._summary_metadata(rows[0], cells),
+            parts=source.parts,
+            instruction=source.instruction,
+        )
+
+    def _cells(self, rows: list[Fields]) -> dict[str, tuple[Fields, str]]:
+        """For each system, the row and the column of its summary."""
+        columns = self.columns
+        cells = {}
+        if columns.system and columns.summary:
+            cells = {system: (row, columns.summary) for row in rows if (system := system_of(row, columns.system))}
+        for system, column in columns.outputs.items():
+            cells[system] = next((row for row in rows if row.get(column) is not None), rows[0]), column
+        return cells
+
+    def _summary_metadata(self, first: Fields, cells: dict[str, tuple[Fields, str]]) -> dict[str, dict[str, Any]]:
+        columns = self.columns
+        found = {
+            system: {name: cell_text(first.get(column)) for name, column in named.items()}
+            for system, named in columns.summary_metadata.items()
+            if system in cells or columns.references
+        }
+        for system, (row, column) in cells.items():
+            if column == columns.summary:
+                found[system] = {name: cell_text(row.get(name)) for name in columns.metadata}
+        return found
 
 
-def system_of(values: dict[str, Any], column: str) -> str:
-    return (_cell(values.get(column)) or "").strip()
+def _common_values(rows: list[Fields], names: list[str]) -> dict[str, str | None]:
+    """In long form, a column that differs between an example's systems says nothing of the example."""
+    if len(rows) == 1:
+        return {name: cell_text(rows[0].get(name)) for name in names}
+    described = [row for row in rows if any(row.get(name) is not None for name in names)]
+    values = {name: {cell_text(row.get(name)) for row in described} for name in names}
+    return {name: own.pop() if len(own) == 1 else None for name, own in values.items()}
+
+
+def _holds_sentences(sample: Sample, column: str) -> bool:
+    """Whether its lists of strings are the sentences of one text, rather than passages."""
+    key = sample.keys_of(column)[-1]
+    sources = [own for cell in sample[column].values if (own := source_in(cell, "", None, limit=None)) and own.parts]
+    has_objects = any(isinstance(cell, list) and not isinstance(cell[0], str) for cell in sample[column].values)
+    if not sources or has_objects or sample[column].chats or is_like(key, PASSAGES):
+        return False
+    items = [(own.text or "")[part["start"] : part["end"]] for own in sources for part in own.parts]
+    are_single = 3 * sum(". " in item.strip() for item in items) < len(items)
+    return "sent" in key.lower() or (are_single and len(items) > _MOST_SHORT_PASSAGES * len(sources))
+
+
+def system_of(values: Fields, column: str) -> str:
+    return (cell_text(values.get(column)) or "").strip()
 
 
 def joined(sentences: list[str]) -> str | None:
     return "\n".join(sentences) if sentences else None
-
-
-def _cell(value: Any) -> str | None:
-    if value is None:
-        return None
-    return clean(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

@@ -14,7 +14,7 @@ from summlens.pipeline.formats.reading.decoding import format_of
 from summlens.pipeline.formats.reading.file_formats import READERS
 from summlens.pipeline.formats.reading.instructions import Reading
 
-_TEXTS = (".txt", ".text", ".md")
+TEXTS = (".txt", ".text", ".md")
 _ABOUT = re.compile(r"(?:readme|licen[cs]e)(?:\.\w+)?|(?:config|dataset_infos?)\.json|thumbs\.db|desktop\.ini", re.I)
 # As `datasets` names them.
 SPLITS = {
@@ -57,18 +57,25 @@ def files_under(folder: Path) -> list[Path]:
     return with_members(sorted([folder] if is_archive(folder) else walk(), key=in_counting_order))
 
 
+def texts_under(folder: Path) -> list[Path]:
+    return [path for path in files_under(folder) if format_of(path) in TEXTS and not _ABOUT.fullmatch(path.name)]
+
+
 def with_members(files: list[Path]) -> list[Path]:
     return [member for path in files for member in sorted(members(path), key=in_counting_order)]
 
 
 def contents_of(folder: Path, how: Reading) -> Contents:
     sides = {path.resolve() for path in how.side_files}
-    files = [own for own in files_under(folder) if not (_ABOUT.fullmatch(own.name) or on_disk(own).resolve() in sides)]
+    files = [own for own in files_under(folder) if not _ABOUT.fullmatch(own.name)]
+    if sides:
+        sides -= {folder.resolve(), *folder.resolve().parents}
+        files = [own for own in files if sides.isdisjoint([on_disk(own).resolve(), *own.resolve().parents])]
     originals = [path for path in files if is_archive(folder) or not is_unpacked(path)]
     tables = [path for path in originals if format_of(path) in READERS]
-    data = tables or [path for path in originals if format_of(path) in _TEXTS]
+    data = tables or [path for path in originals if format_of(path) in TEXTS]
     if not data:
-        raise SummLensError(f"{folder} has no file that can be read: {', '.join([*READERS, *_TEXTS])}.")
+        raise SummLensError(f"{folder} has no file that can be read: {', '.join([*READERS, *TEXTS])}.")
     how.heeded.update(["--split", "--config"])
     declared = _declared_splits(folder, how)
     splits = declared or _named_splits(folder, data) or {"train": data}
@@ -84,7 +91,7 @@ def _named_splits(folder: Path, files: list[Path]) -> dict[str, list[Path]]:
     splits = defaultdict(list)
     for path in files:
         name = path.relative_to(folder).as_posix()
-        is_document = format_of(path) in _TEXTS and path.name.partition(".")[0] not in SPLITS  # such as "road test"
+        is_document = format_of(path) in TEXTS and path.name.partition(".")[0] not in SPLITS  # such as "road test"
         words = re.split(r"[-._ 0-9/]", name.rpartition("/")[0] if is_document else name)
         shard = _SHARD.fullmatch(name)
         if split := shard[1] if shard else next((SPLITS[word] for word in words if word in SPLITS), None):

@@ -3,9 +3,9 @@
 import glob
 import re
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,21 @@ import pyarrow as pa
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.formats.reading.archives import members, on_disk
+from summlens.pipeline.formats.reading.batches import is_request, is_result, joined_batch
 from summlens.pipeline.formats.reading.columns import text_names
-from summlens.pipeline.formats.reading.decoding import format_of
+from summlens.pipeline.formats.reading.decoding import format_of, unpacked
 from summlens.pipeline.formats.reading.file_formats import READERS, read_file
-from summlens.pipeline.formats.reading.folders import SPLITS, contents_of, files_under, in_counting_order, with_members
+from summlens.pipeline.formats.reading.folders import (
+    SPLITS,
+    contents_of,
+    files_under,
+    in_counting_order,
+    texts_under,
+    with_members,
+)
 from summlens.pipeline.formats.reading.instructions import Reading
 from summlens.pipeline.formats.reading.records import Record, Table, numbered
-from summlens.pipeline.formats.reading.text_files import one_a_file, one_a_line
+from summlens.pipeline.formats.reading.text_files import one_a_file, one_a_line, paired_by_name
 
 _MOST_COLUMNS = 10_000
 _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
@@ -31,6 +39,7 @@ class Origin:
     name: str
     table: Table | None  # None where there are only files of summaries
     files: list[Path]  # no output may replace one of these
+    file_names: dict[str, str] = field(default_factory=dict)  # by path, where several were named
 
 
 def open_origin(given: Any, how: Reading) -> Origin:
@@ -49,13 +58,25 @@ def open_origin(given: Any, how: Reading) -> Origin:
         return Origin(str(side[0]), None, [])
     if len(names) == 1 and (Path(names[0]).is_dir() or len(members(Path(names[0]))) != 1):
         return _folder(Path(names[0]), how)
+    if all(Path(name).is_dir() for name in names):
+        return _folders([Path(name) for name in names], how)
     if len(names) == 1 and _is_on_hub(str(names[0]), how):
         return Origin(str(names[0]), _from_datasets(str(names[0]), how, is_saved=False), [])
     if not (files := [path for name in names for path in _expanded(str(name))]):
         raise SummLensError(f"{names[0]} holds no examples.")
-    return Origin(
-        str(files[0]) if len(files) == 1 else f"{files[0]} and {len(files) - 1} more", _files(files, how), files
-    )
+    if len(files) == 1:
+        return Origin(str(files[0]), _files(files, how), files)
+    stems = {str(path): unpacked(path).stem for path in files}
+    file_names = stems if len(set(stems.values())) == len(stems) else {path: path for path in stems}
+    table = _files(files, how)
+    return Origin(f"{files[0]} and {len(files) - 1} more", table, files, {} if table.is_joined else file_names)
+
+
+def _folders(folders: list[Path], how: Reading) -> Origin:
+    texts = {folder: texts_under(folder) for folder in folders}
+    if empty := [folder for folder, files in texts.items() if not files]:
+        raise SummLensError(f"{empty[0]} has no .txt or .md file. Several folders are paired by the names of those.")
+    return Origin(str(folders[0]), paired_by_name(texts, how), list(chain.from_iterable(texts.values())))
 
 
 def _folder(folder: Path, how: Reading) -> Origin:
@@ -78,23 +99,31 @@ def _files(files: list[Path], how: Reading) -> Table:
         return one_a_line(files, how)
     tables = [read_file(path, how) for path in files]
     schema = tables[0].schema if all(table.schema == tables[0].schema for table in tables) else None
-    return Table(_joined(tables, how), schema)
+    if len(files) == 1:
+        return tables[0]
+    # Each file is opened again in its turn, as a thousand at once would be too many.
+    firsts = {i: first for i in range(len(files)) for first in islice(tables.pop(0).records, 1)}
+    requests = [i for i, first in firsts.items() if is_request(first.values())]
+    results = [i for i, first in firsts.items() if is_result(first.values())]
+
+    def records_in(chosen: Iterable[int]) -> Iterator[Record]:
+        return chain.from_iterable(read_file(files[i], how).records for i in chosen)
+
+    if requests and results and len(requests) + len(results) == len(firsts):
+        return Table(joined_batch(records_in(requests), records_in(results), how), is_joined=True)
+    _require_alike(list(firsts.values()), how)
+    return Table(records_in(firsts), schema)
 
 
-def _joined(tables: list[Table], how: Reading) -> Iterator[Record]:
-    first = None
-    for table in tables:
-        records = iter(table.records)
-        for record in islice(records, 1):
-            own = record.place, text_names(record.values(), how)
-            if (first := first or own)[1] != own[1]:
-                theirs, these = (", ".join(names) or "no text" for _, names in (first, own))
-                raise SummLensError(
-                    f"{first[0]} has the columns {theirs}, but {own[0]} has {these}.\n"
-                    "Name them alike, or score the files apart."
-                )
-            yield record
-        yield from records
+def _require_alike(firsts: list[Record], how: Reading) -> None:
+    names = [(record.place, text_names(record.values(), how)) for record in firsts]
+    for place, own in names:
+        if own != names[0][1]:
+            raise SummLensError(
+                f"{names[0][0]} has the columns {', '.join(names[0][1]) or 'no text'}, "
+                f"but {place} has {', '.join(own) or 'no text'}.\n"
+                "Name them alike, or score the files apart. A file of summaries alone takes --summary-file NAME=FILE."
+            )
 
 
 def _is_on_hub(name: str, how: Reading) -> bool:

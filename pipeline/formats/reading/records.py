@@ -17,14 +17,15 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # A CSV cell that starts so is guarded with an apostrophe. A negative number runs nothing.
 FORMULA = re.compile(r"(?!-[0-9.]+(?:[eE][+-]?[0-9]+)?\Z)\s*[=+\-@]|[\t\r]")
 
-# Numbers stay as they were typed, so that the id 1e5 does not become 100000.0. NaN is how pandas writes "missing".
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_WITHIN_FILE = re.compile(r"(?:, sheet .*)?, (?:line|row|example) \d+\Z")
 
 
 class Number(str):
-    """As it was typed."""
+    """As it was typed, so that the id 1e5 does not become 100000.0."""
 
 
+# NaN is how pandas writes "missing".
+_DECODER = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=lambda _: None, strict=False)
 AS_TYPED = json.JSONDecoder(
     parse_int=Number,
     parse_float=Number,
@@ -66,15 +67,25 @@ class Record(NamedTuple):
         return Record(self.place, typed_json({name: value for name, value in values.items() if name in names}))
 
     def with_values(self, more: Mapping[str, Any]) -> "Record":
+        return self.with_fields(Record(self.place, to_json(more)))
+
+    def with_fields(self, other: "Record") -> "Record":
         """What was there stays, character for character."""
         head = self.text[:-1].rstrip()
-        return Record(self.place, f"{head}{'' if head == '{' else ', '}{to_json(more)[1:]}") if more else self
+        return (
+            self if other.text == "{}" else Record(self.place, f"{head}{'' if head == '{' else ', '}{other.text[1:]}")
+        )
+
+
+def file_of(place: str) -> str:
+    return _WITHIN_FILE.sub("", place)
 
 
 @dataclass(frozen=True)
 class Table:
     records: Iterable[Record]
     schema: Any = None  # Arrow's, where the source has types that JSON lacks
+    is_joined: bool = False  # each record is made of several files' rows
 
 
 def to_json(value: Any) -> str:
@@ -127,6 +138,7 @@ class Spool:
     def __init__(self) -> None:
         self._file = TemporaryFile()  # noqa: SIM115
         self._offsets = array("q", [0])
+        self._was_read = False
         finalize(self, self._file.close)
 
     def __len__(self) -> int:
@@ -136,11 +148,14 @@ class Spool:
         return map(self.__getitem__, range(len(self)))
 
     def add(self, record: Record) -> None:
-        """All adding comes before any reading."""
+        if self._was_read:
+            self._file.seek(self._offsets[-1])
+            self._was_read = False
         size = self._file.write("\0".join(record).encode("utf-8", "surrogatepass"))
         self._offsets.append(self._offsets[-1] + size)
 
     def __getitem__(self, i: int) -> Record:
+        self._was_read = True
         self._file.seek(self._offsets[i])
         content = self._file.read(self._offsets[i + 1] - self._offsets[i])
         return Record(*content.decode("utf-8", "surrogatepass").split("\0", 1))

@@ -57,20 +57,20 @@ class Survey:
 
 def out_of_order(examples: Sequence[Example], systems: Sequence[str]) -> list[str]:
     """The systems whose summaries fit their own examples no better than their neighbours'."""
-    anchors = [(e, _grams(anchor)) for e in examples if (anchor := e.document or next(iter(e.references), None))]
+    anchors = [(e, grams(anchor)) for e in examples if (anchor := e.document or next(iter(e.references), None))]
     found = []
     for system in systems:
         leads = [
-            len(grams & own) - len(grams & other)
+            len(summary & own) - len(summary & other)
             for (example, own), (_, other) in pairwise(anchors)
-            if own != other and (grams := _grams(example.summaries[system] or ""))
+            if own != other and (summary := grams(example.summaries[system] or ""))
         ]
         if len(leads) >= _ENOUGH_PAIRS and sum((lead > 0) + (lead == 0) / 2 for lead in leads) < _CHANCE * len(leads):
             found.append(system)
     return found
 
 
-def _grams(text: str) -> set[str]:
+def grams(text: str) -> set[str]:
     """Of characters, which serve for any language."""
     text = text[:5000].lower()
     return {text[i : i + 6] for i in range(len(text) - 5)}
