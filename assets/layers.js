@@ -1,9 +1,10 @@
 // What the comparison's settings make of a summary's stored alignments.
+import { isMissed, markOmissions } from "./omissions.js";
 import { targetOf } from "./passage.js";
+import { facts } from "./state.js";
 
 const SENTENCE_COLOURS = 6;
 const SAYS_NOTHING = ["refusal", "empty_summary"];
-const DOUBTFUL = 0.5; // the support below which a word is tinted
 
 // Each toggle is set in its layer's own style, which makes it the legend.
 export const LAYERS = {
@@ -12,6 +13,7 @@ export const LAYERS = {
   novel: ["Novel", "A word that the other text has in no form."],
   fact: ["Names, numbers", "A name, number or date that the other text lacks."],
   doubtful: ["Unsupported", "A word that the source probably does not support."],
+  missed: ["Missed", "A key sentence of the source, or a claim of the reference, that the chosen summary leaves out."],
   attended: ["Attention", "Hover a word to see which source words the model attended to as it wrote it."],
   credit: ["Score credit", "The darker a word, the more it adds to the score against the reference."],
 };
@@ -33,15 +35,17 @@ export function linksOf(summary, settings) {
     best: ranked.filter((match) => match.rank === 1),
     novel: layer("novel", summary[`${against}_novel_words`]),
     facts: layer("fact", summary[`${against}_novel_facts`]),
-    doubtful: layer("doubtful", isSource ? summary.words : []).filter(({ support }) => support !== null && support < DOUBTFUL),
+    doubtful: layer("doubtful", isSource ? summary.words : []).filter(({ support }) => support !== null && support < facts.line),
     evidence: isSource ? (summary.evidence ?? []) : [],
+    missed: layer("missed", isSource ? summary.key_sentences : summary.reference_claims).filter(isMissed),
+    recalled: isSource ? [] : (summary.reference_claims ?? []),
     attention: layer("attended", isSource ? summary.attention : []),
     credit: layer("credit", isSource ? [] : summary.precision_credit),
     targetCredit: layer("credit", isSource ? [] : summary.recall_credit),
   };
 }
 
-export const targetRanges = (links) => [...[...links.copied, ...links.matches, ...links.evidence, ...links.attention].map(targetOf), ...links.targetCredit];
+export const targetRanges = (links) => [...[...links.copied, ...links.matches, ...links.evidence, ...links.attention, ...links.missed, ...links.recalled].map(targetOf), ...links.targetCredit];
 
 // Marks a summary's own passage, and the target's too if it is given.
 export function annotate({ summary, links, passage }, target) {
@@ -64,7 +68,9 @@ export function annotate({ summary, links, passage }, target) {
   for (const fact of links.facts) passage.mark(fact, "fact");
   for (const word of links.doubtful) passage.mark(word, "doubtful");
   markCredit(passage, links.credit);
-  if (target) markCredit(target, links.targetCredit);
+  if (!target) return;
+  markCredit(target, links.targetCredit);
+  markOmissions(links, target);
 }
 
 // What was not read as part of a claim: all between the claims, and within them, any letter or digit that is in no word.

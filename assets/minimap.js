@@ -49,6 +49,7 @@ export class Minimap {
     const sentenceColour = (node) => colour(node.style.getPropertyValue("--sentence").slice("var(".length, -1));
     const layers = [
       ...all("p:not(.blank)").map((node) => [node, colour("--sunken"), 1, 0]),
+      ...all(".missed").map((node) => [node, colour("--caution-ground"), 1, 2]),
       ...all(".matched").map((node) => [node, colour("--muted"), 0.25, 2]),
       ...all(".copied").map((node) => [node, sentenceColour(node), 0.25, 2]),
       ...all(".lit, .shaded, .evidence, .attended").map((node) => [node, colour("--beacon"), 0.7, 4]),

@@ -5,6 +5,7 @@ import { el } from "./dom.js";
 import { annotate, linksOf, targetRanges } from "./layers.js";
 import { Linking } from "./linking.js";
 import { Minimap } from "./minimap.js";
+import { coveredAndDropped, missedButton, recalledButtons } from "./omissions.js";
 import { instructionNode, Passage, pieceOf } from "./passage.js";
 import { isWord, reachByKeyboard } from "./words.js";
 
@@ -63,7 +64,8 @@ export function makePanes(example, system, now, onChoose) {
         ? wordDiff(text ?? "", summary)
         : card.passage.node;
     const onClaim = (claim, how) => linking.showClaim(card, claim, how);
-    return cardNode(card, content, {
+    const omissions = isDiffed ? coveredAndDropped(example.document, chosen, card.summary) : recalledButtons(card, onClaim);
+    return cardNode(card, el("div", {}, content, omissions), {
       isChosen: card === chosenCard,
       isFolded: now.folded.includes(system),
       against,
@@ -76,7 +78,7 @@ export function makePanes(example, system, now, onChoose) {
   const scrollers = [
     scroller(
       name,
-      el("h3", {}, el("bdi", {}, name)),
+      el("h3", {}, el("bdi", {}, name), isSource && missedButton(chosenCard, (...how) => linking.showClaim(chosenCard, ...how))),
       isSource ? instructionNode(example.instruction) : [],
       text?.trim() ? target.node : lacking(lack),
     ),

@@ -18,6 +18,7 @@ function showExample(node) {
   const example = JSON.parse(node.dataset.example);
   const legend = Object.entries(LAYERS)
     .filter(([name]) => !["credit", "attended"].includes(name))
+    .filter(([name]) => name !== "missed" || example.summaries.some(({ key_sentences }) => key_sentences))
     .map(([name, [label, tip]]) => el("span", { class: "layer", "data-tip": tip }, el("span", { class: name }, label)));
   let shown = { node: el("div") };
   const choose = (system) => (shown = replacePanes(shown, makePanes(example, system, settings(), choose)));

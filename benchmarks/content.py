@@ -39,7 +39,7 @@ def people(
 @app.command()
 def one_sentence(data: Path, articles: int = 100) -> None:
     """On one-sentence summaries by four systems. No one counted their facts, so `reference_recall` stands in."""
-    rows, scorer = _read(data / "labelled-extra" / "xsumfaith.jsonl")[-articles:], Scorer()
+    rows, scorer = _read(data / "labelled-extra" / "xsumfaith.jsonl")[-articles:], Scorer("fast")
     scores = [_scores(scorer, row, _systems(row)) for row in rows]
     _print_agreement(scores, [own["reference_recall"] for own in scores], ("summary_words", "lexical", "completeness"))
 
@@ -47,7 +47,7 @@ def one_sentence(data: Path, articles: int = 100) -> None:
 @app.command()
 def lead(data: Path, articles: int = 60) -> None:
     """GPT-4's summary against as many words from the source's opening, and against its last sentence."""
-    scorer, analyse, table = Scorer(), Analyser(), []
+    scorer, analyse, table = Scorer("fast"), Analyser(), []
     for name, fitted_on in FITTED_ON.items():
         found = []
         for row in _read(data / "plain" / f"{name}.jsonl")[fitted_on:][-articles:]:

@@ -1,10 +1,13 @@
 """Scoring strings, without a store."""
 
 import json
+import math
 import pickle
+import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -61,6 +64,31 @@ def test_a_result_tells_its_claims_as_text(scorer, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_score_under_the_line_is_never_printed_as_the_line(scorer):
+    result = scorer.score(SOURCE, RIGHT)
+    result = replace(result, _row=result._row | {"semantic": 0.4996, "lexical": 0.29})
+    assert "lexical 0.290, semantic 0.499" in result.score_line and result.score_line in repr(result)
+
+
+def test_results_keep_their_order_when_sources_recur():
+    sources = random.Random(0).choices(["Rain fell.", "Hail fell.", "Snow fell.", None], k=30)
+    summaries = [f"Rain fell {day} times." for day in range(30)]
+    results = summlens.Scorer("lexical").score_many(sources, summaries)
+    assert [(result.source, result.summary) for result in results] == list(zip(sources, summaries, strict=True))
+
+
+def test_a_claim_names_the_passage_that_supports_it(scorer):
+    passages = ["Rain fell all night.", {"title": "Dam", "text": SOURCE}]
+    assert [claim.passage for claim in scorer.score(passages, f"{RIGHT} Copper prices slid.").claims] == [1, None]
+
+
+def test_a_summary_on_which_the_scoring_fails_costs_no_other_its_scores(monkeypatch):
+    odd = replace(METRICS["density"], measure=lambda found: math.nan if found.raw == WRONG else 1.0)
+    monkeypatch.setitem(METRICS, "density", odd)
+    right, wrong = summlens.Scorer("lexical").score_many([SOURCE] * 2, [RIGHT, WRONG])
+    assert (right.density, wrong.density, wrong.flags) == (1, None, ["unreadable"])
+
+
 def test_threads_get_the_same_results(scorer):
     texts = [(row["document"], row["summary:t5-small"]) for row in demo_rows()[:4]]
     with ThreadPoolExecutor(4) as pool:
@@ -73,6 +101,10 @@ def test_bad_arguments_are_named_and_missing_texts_flagged(scorer):
         scorer.score_many([SOURCE, SOURCE], [RIGHT])
     with pytest.raises(SummLensError, match="a list of sources, not one string"):
         scorer.score_many("ab", ["a", "b"])
+    with pytest.raises(SummLensError, match="a list of summaries, not set"):
+        scorer.score_many([SOURCE], {RIGHT})
+    with pytest.raises(SummLensError, match="200,001 characters in a summary"):
+        scorer.score(SOURCE, "a" * 200_001)
     with pytest.raises(SummLensError, match="not int"):
         scorer.score(SOURCE, 7)
     [result] = scorer.score_many(pd.Series([SOURCE]), pd.Series([None], dtype=str))
@@ -87,11 +119,11 @@ def test_the_manuals_assertion_names_the_claim(scorer, recipes):
 
 
 def test_the_manuals_reward_takes_plain_and_chat_completions(scorer, recipes):
-    completions = [RIGHT, [{"role": "assistant", "content": WRONG}], ""]
-    right, wrong, empty = recipes["support_reward"](scorer)(
-        prompts=[""] * 3, completions=completions, document=[SOURCE] * 3
+    completions = [SOURCE, "It was finished in 1962.", [{"role": "assistant", "content": WRONG}], ""]
+    whole, half, wrong, empty = recipes["summary_reward"](scorer)(
+        prompts=[""] * 4, completions=completions, document=[SOURCE] * 4
     )
-    assert right > 0.5 > wrong > empty == 0
+    assert whole > half > wrong > empty == 0
 
 
 def test_the_manuals_metrics_work_in_a_trainer(scorer, recipes, tmp_path):
@@ -116,6 +148,7 @@ def test_check_prints_the_claims_and_obeys_no_control_character(tmp_path):
     lines = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout.splitlines()
     assert lines[0].startswith("supported") and lines[0].endswith(RIGHT) and lines[2].endswith(WRONG)
     assert "87" in lines[3] and lines[4] == "  source: The dam is 41 m tall."
+    assert "completeness" in lines[-1]
     (tmp_path / "source.txt").unlink()
     assert (
         subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr == "There is no file source.txt.\n"

@@ -18,7 +18,7 @@ def check(
     language: Language = None,
     encoding: Annotated[str | None, option("NAME", "Of the files, if it is not found rightly.")] = None,
 ) -> None:
-    """Score one summary, and print its claims with their verdicts and evidence."""
+    """Score one summary, and print its claims with their verdicts and evidence, and what it leaves out."""
     from summlens import startup, terminal
     from summlens.pipeline.formats.reading.decoding import guesses, text_lines
     from summlens.pipeline.formats.reading.instructions import Reading
@@ -58,6 +58,8 @@ def _print_checked(result: "Result") -> None:
         if claim.verdict != "supported":
             terminal.say(f"  unsupported: {' | '.join(map(_printable, claim.unsupported))}")
         console.print(Text(f"  source: {_printable(claim.evidence[0])}", "dim"))
+    for sentence in result.missed:
+        console.print(Text.assemble(("missed: ", "yellow"), _printable(sentence)))
     terminal.say(result.score_line)
     for flag in result.flags:
         terminal.say(f"{flag}: {FLAGS[flag]}")

@@ -1,4 +1,4 @@
-"""A summary's claims as text, from the offsets in its row of `alignments`."""
+"""A summary's claims and omissions as text, from the offsets in its row of `alignments`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +19,12 @@ class Claim:
     passage: int | None  # the index of the one that supports it, where the source is a list of passages
 
 
+@dataclass(frozen=True)
+class ReferenceClaim:
+    text: str
+    conveyed: float  # by the summary, from 0 to 1
+
+
 def claims_in(
     lists: dict[str, Any], summary: str | None, source: str | None, parts: Sequence[Part] | None = None
 ) -> list[Claim]:
@@ -33,6 +39,20 @@ def claims_in(
         text = summary[own["start"] : own["end"]]
         claims.append(Claim(text, own["support"], own["verdict"], unsupported, evidence, passage))
     return claims
+
+
+def missed_in(lists: dict[str, Any], source: str | None) -> list[str]:
+    """The key sentences of the source that the summary leaves out."""
+    missed = (own for own in lists["key_sentences"] or () if own["conveyed"] < LINE)
+    return [(source or "")[own["target_start"] : own["target_end"]] for own in missed]
+
+
+def reference_claims_in(lists: dict[str, Any], references: Sequence[str]) -> list[ReferenceClaim]:
+    """Those of the closest reference."""
+    return [
+        ReferenceClaim(references[lists["reference"]][own["target_start"] : own["target_end"]], own["conveyed"])
+        for own in lists["reference_claims"] or ()
+    ]
 
 
 def _is_doubtful(word: dict[str, Any]) -> bool:

@@ -7,10 +7,10 @@ from typing import Any
 
 from summlens.pipeline.basics.example import Part
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.scoring.claim_texts import Claim, claims_in
+from summlens.pipeline.scoring.claim_texts import Claim, ReferenceClaim, claims_in, missed_in, reference_claims_in
 
 _COLUMNS = ("summary", "quadrant", *METRICS, "flags")
-_MAIN = ("lexical", "semantic")
+_MAIN = ("lexical", "semantic", "completeness", "reference_recall")
 
 
 def rounded_down(score: float, digits: int) -> str:
@@ -40,10 +40,23 @@ class Result:
     def claims(self) -> list[Claim]:
         return claims_in(self._row, self.summary, self.source, self.parts)
 
+    @property
+    def missed(self) -> list[str]:
+        """The key sentences of the source that the summary leaves out."""
+        return missed_in(self._row, self.source)
+
+    @property
+    def reference_claims(self) -> list[ReferenceClaim]:
+        return reference_claims_in(self._row, self.references)
+
     def to_dict(self) -> dict[str, Any]:
         """Plain values that JSON takes."""
         columns = {name: self._row[name] for name in _COLUMNS}
-        return columns | {"claims": list(map(asdict, self.claims))}
+        return columns | {
+            "claims": list(map(asdict, self.claims)),
+            "missed": self.missed,
+            "reference_claims": list(map(asdict, self.reference_claims)),
+        }
 
     @property
     def score_line(self) -> str:

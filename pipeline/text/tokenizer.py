@@ -23,7 +23,8 @@ _EXTRAS = ("ja", "th")
 _PART = re.compile(r".{1,10000}(?:\Z|(?<=[\s。]))|.{10000}", re.DOTALL)  # the Japanese tokenizer refuses 48 kB
 # Where only spaces would split, each of these characters is a token.
 _UNSPACED = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}]|(?![.!?])\p{Sentence_Terminal})")
-_PLAIN_WORD = re.compile(r"([A-Za-z]+)(,|(?<=[a-z]{2})\.)?")  # most chunks, and spaCy need not be asked how they split
+# Most chunks, and spaCy need not be asked how they split. Without this, 300 articles take 1.6 times as long.
+_PLAIN_WORD = re.compile(r"([A-Za-z]+)(,|(?<=[a-z]{2})\.)?")
 _MAX_VOCABULARY = 30_000  # spaCy never forgets a word, so a blank pipeline is made anew when it knows this many
 
 
@@ -44,7 +45,8 @@ class Tokenizer:
         self._exceptions = self._nlp.Defaults.tokenizer_exceptions
         self.stop_words = self._nlp.Defaults.stop_words
         self.is_number: Callable[[str], object] = self._nlp.Defaults.lex_attr_getters.get(LIKE_NUM, like_num)
-        # Whether what stands between two spaces is split the same way wherever it stands.
+        # Whether what stands between two spaces is split the same way wherever it stands. Then the analyser remembers
+        # each such chunk: giving spaCy whole texts, 300 articles take 1.5 times as long.
         self.ignores_context = self._is_blank and isinstance(self._nlp.tokenizer, RuleTokenizer)
 
     def __call__(self, text: str) -> Parse:
@@ -99,7 +101,7 @@ def _blank(language: str) -> Language:
     except ImportError as error:
         way_out = f'In the SummLens folder, run: pip install ".[{language}]"' if language in _EXTRAS else error
         raise SummLensError(f"The tokenizer for {language!r} needs another package.\n{way_out}") from error
-    # Describing each new word is most of spaCy's work, and none of it is read.
+    # Describing each new word is work of which nothing is read: with it, 300 articles take 1.2 times as long.
     nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
     return nlp
 
