@@ -7,22 +7,22 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
-from dash import html
+from dash import dcc, html
 from dash.development.base_component import Component
 from plotly.offline import get_plotlyjs
 from plotly.utils import PlotlyJSONEncoder
 
-from summlens.dashboard.figures import Figure
 from summlens.dashboard.page import facts, preset_facts
 from summlens.dashboard.palette import css_variables
 from summlens.dashboard.routes import example_json
-from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, downloads, written_values
+from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, written_values
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.basics.example import Part
 from summlens.pipeline.basics.quadrants import LINE
 from summlens.pipeline.metrics.catalogue import METRICS
 
+_VOID = ("br", "wbr")
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'; img-src data: blob:"
 )
@@ -66,11 +66,6 @@ def frame(source: str, height: int) -> str:
     return f'<iframe title="SummLens" {source} style="width: 100%; height: {height:d}px; border: 0"></iframe>'
 
 
-def still_chart(name: str, figure: Figure) -> Component:
-    content = json.dumps(figure | {"config": GRAPH_CONFIG | {"responsive": True}}, cls=PlotlyJSONEncoder)
-    return html.Div([html.Div(**attributes(data_figure=content)), downloads(name)], className="chart")
-
-
 def example_section(queries: Queries, row: int, system: str, *, alone: bool) -> Component:
     example = example_json(queries, Selection(), row, system)
     example["summaries"] = [
@@ -103,18 +98,22 @@ def _page(title: str, known: dict[str, Any], body: list[Component], libraries: s
 
 
 def _markup(node: Any) -> str:
-    """Dash's HTML components as HTML, with every text escaped."""
+    """Dash's HTML components and graphs as HTML, with every text escaped. What would change the view is plain text."""
     if isinstance(node, list | tuple):
         return "".join(map(_markup, node))
     if not isinstance(node, Component):
         return escape("" if node is None else str(node))
     properties = dict(node.to_plotly_json()["props"])
+    if isinstance(node, dcc.Graph):
+        figure = properties["figure"] | {"config": GRAPH_CONFIG | {"responsive": True}}
+        return _markup(html.Div(**attributes(data_figure=json.dumps(figure, cls=PlotlyJSONEncoder))))
     children, tag = properties.pop("children", None), type(node).__name__.lower()
+    if "data-do" in properties:
+        tag = "span" if tag in ("button", "a") else tag
+        properties = {name: properties[name] for name in ("className", "style") if name in properties}
+        properties["data-still"] = ""
     if style := properties.get("style"):
         properties["style"] = ";".join(f"{name}:{value}" for name, value in style.items())
-    written = "".join(
-        f' {name.removesuffix("Name")}="{escape(str(value))}"'
-        for name, value in properties.items()
-        if value is not None and value is not False
-    )
-    return f"<{tag}{written}>{_markup(children)}</{tag}>"
+    given = {name: value for name, value in properties.items() if value is not None and value is not False}
+    written = "".join(f' {name.removesuffix("Name")}="{escape(str(value))}"' for name, value in given.items())
+    return f"<{tag}{written}>" if tag in _VOID else f"<{tag}{written}>{_markup(children)}</{tag}>"

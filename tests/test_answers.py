@@ -71,7 +71,7 @@ def test_without_a_sample_every_form_opens_with_the_checkers_word_and_the_next_s
 
 def test_without_a_pair_the_leader_is_named_and_its_copying_too(demo):
     said = demo.report()["answer"]
-    assert f"{COPIER} has the highest mean semantic" in said[0] and f"{BAD} the lowest" in said[0]
+    assert f"{COPIER} has the highest mean semantic of 5 systems" in said[0] and f"{BAD} the lowest" in said[0]
     assert said[2].startswith(f"{COPIER} copies more (lexical 1.000 against 0.")
 
 

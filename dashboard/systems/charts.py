@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from summlens.dashboard import figures
 from summlens.dashboard.figures import Figure
-from summlens.dashboard.palette import NEUTRAL, Style, group_styles, translucent
+from summlens.dashboard.palette import GROUP_STYLES, NEUTRAL, group_styles, translucent
 from summlens.pipeline.analysis.answer import Json, Ranking, mean_and_ends
 from summlens.pipeline.analysis.compared import RATE
 from summlens.pipeline.analysis.queries import Queries
@@ -15,14 +15,14 @@ _MIN_IN_BAND = 5
 COPYING_HINT = (
     f"Bands of copying with {_MIN_IN_BAND} summaries or more. A system that only copies more follows the others' line."
 )
-_LONGEST_LABEL = 30
+_LONGEST_LABEL = 35
 _MOST_LINES = 8  # of more systems, only the pair is coloured
 _FIXED = {"fixedrange": True}
 
 
 def _label(name: str) -> str:
     """Without its middle: names differ at the end, in a size or a date. Hovering gives the whole."""
-    return figures.plain(name if len(name) <= _LONGEST_LABEL else f"{name[:8]}…{name[9 - _LONGEST_LABEL :]}")
+    return figures.plain(name if len(name) <= _LONGEST_LABEL else f"{name[:12]}…{name[13 - _LONGEST_LABEL :]}")
 
 
 def _errors(estimates: Sequence[Json], colour: str, thickness: float) -> Figure:
@@ -31,23 +31,17 @@ def _errors(estimates: Sequence[Json], colour: str, thickness: float) -> Figure:
     return {"array": above, "arrayminus": below, "thickness": thickness, "width": 0, "color": colour}
 
 
-def _styles(queries: Queries, systems: Sequence[str]) -> dict[str, Style]:
-    """Those that they have on the map."""
-    styles = group_styles(queries.store.manifest.systems, systems)
-    return {name: styles[name] for name in systems}
-
-
 def intervals_height(ranked: Ranking) -> int:
     count = len(ranked.estimates)
     return 70 + count * (24 if count <= 12 else 16)
 
 
-def intervals_figure(queries: Queries, ranked: Ranking, pair: Sequence[str]) -> Figure:
+def intervals_figure(ranked: Ranking, pair: Sequence[str]) -> Figure:
     """The best at the top."""
-    names, metric, styles = list(ranked.estimates), ranked.metric, _styles(queries, pair)
+    names, metric = list(ranked.estimates), ranked.metric
     traces = []
     for place, (name, own) in enumerate(ranked.estimates.items()):
-        style, (mean, ends) = styles.get(name, NEUTRAL), mean_and_ends(own, metric)
+        style, (mean, ends) = GROUP_STYLES[0] if name in pair else NEUTRAL, mean_and_ends(own, metric)
         traces.append(
             {
                 "x": [own["mean"]],
@@ -72,7 +66,9 @@ def intervals_figure(queries: Queries, ranked: Ranking, pair: Sequence[str]) -> 
 
 def copying_figure(queries: Queries, selection: Selection, pair: Sequence[str]) -> Figure:
     bands = support_by_copying(queries, selection)
-    styles, traces = _styles(queries, list(bands) if len(bands) <= _MOST_LINES else pair), []
+    on_the_map = group_styles(queries.store.manifest.systems, list(bands))
+    are_few, traces = len(bands) <= _MOST_LINES, []
+    styles = on_the_map if are_few else dict(zip(pair, GROUP_STYLES, strict=False))
     for system in sorted(bands, key=lambda name: name in styles):  # the grey ones lie underneath
         known = [(x, vars(band)) for x, band in bands[system] if band.n >= _MIN_IN_BAND]
         trace: Figure = {

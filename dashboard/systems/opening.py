@@ -40,7 +40,7 @@ def render(view: View, queries: Queries) -> tuple[Any, ...]:
         said,
         _menus(pair, pressed(view, queries)) if pair else [],
         f"{CAPTIONS[ranked.metric]}, with 95% intervals" if ranked.estimates else "",
-        intervals_figure(queries, ranked, pair or ()),
+        intervals_figure(ranked, pair or ()),
         {"height": f"{intervals_height(ranked)}px"} if ranked.estimates else {"display": "none"},
     )
 

@@ -25,7 +25,8 @@ OUTPUTS = ("paired.children",)
 
 _REGRESSIONS = 8
 _MOST_GROUPS = 12
-_LEGEND = "Bold: the 95% interval leaves out 0. Only unfaithful_rate allows for the checker's errors."
+_BOLD = "Bold: the 95% interval leaves out 0."
+_CAVEAT = " Those of semantic and flagged do not allow for the checker's errors."
 
 
 def _listed(view: View, pairing: Pairing) -> Pairing:
@@ -70,11 +71,11 @@ def side_by_side(pairing: Pairing, compared: Json, metrics: list[str], *, clicka
     if not (found := differences(compared, [RATE, *metrics])):
         return [names, html.P("These two share no scored example in the selection.", className="rule"), *gaps]
     rows = [(tables.metric_heading(manifest, name, scope="row"), own, name) for name, own in found.items()]
-    legend = _LEGEND if RATE in found else _LEGEND.partition(" Only")[0]
+    legend = _BOLD + _CAVEAT if "semantic" in found else _BOLD
     halves = [html.Div([tables.differences_table("metric", rows), html.P(legend, className="rule"), *gaps])]
     if "semantic" in found:
         halves.append(html.Div([html.H3("From A's quadrant (rows) to B's"), _transitions(pairing, clickable)]))
-    return [names, html.Div(halves, className="halves")]
+    return [names, html.Div(halves, className="halves pair-figures")]
 
 
 def _by_group(pairing: Pairing, metric: str, columns: list[str], by: str) -> list[Component]:

@@ -4,13 +4,15 @@ from dash import html
 from dash.development.base_component import Component
 
 from summlens.dashboard.explore import scatter
+from summlens.dashboard.overview.layout import still as overview
 from summlens.dashboard.page import about
-from summlens.dashboard.standalone import charted_page, example_section, still_chart
+from summlens.dashboard.standalone import charted_page, example_section
 from summlens.dashboard.systems import tables
 from summlens.dashboard.systems.charts import COPYING_HINT, copying_figure, intervals_figure, intervals_height
 from summlens.dashboard.systems.opening import answer_paragraphs, paragraphs
 from summlens.dashboard.systems.paired import side_by_side
 from summlens.dashboard.view import View, view_of
+from summlens.dashboard.widgets import chart
 from summlens.pipeline.analysis.answer import CAPTIONS, Json, best_first, estimate_of, ranking, written
 from summlens.pipeline.analysis.compared import RATE, headline_metrics
 from summlens.pipeline.analysis.queries import Queries
@@ -29,10 +31,12 @@ def report_page(queries: Queries, report: Json) -> str:
         html.H1(["SummLens report: ", html.Bdi(manifest.name)]),
         html.P(about(manifest), className="rule"),
         *(html.P(note, className="note") for note in manifest.notes),
-        *_opening(queries, report, pair),
+        *_opening(report, pair),
         *(_pair(Pairing(queries, view.selection, *pair), report) if pair else ()),
         *_every_system(queries, report),
         _maps(queries, view, pair),
+        html.H2("Overview of the dataset"),
+        *overview(view, queries),
         *_worst_examples(queries, list(best_first(report["systems"]))),
         html.H2("Signature"),
         html.Code(manifest.signature_line, id="signature"),
@@ -41,7 +45,7 @@ def report_page(queries: Queries, report: Json) -> str:
     return charted_page(queries, body)
 
 
-def _opening(queries: Queries, report: Json, pair: tuple[str, ...]) -> list[Component]:
+def _opening(report: Json, pair: tuple[str, ...]) -> list[Component]:
     parts: list[Component] = []
     if (failures := report.get("gate")) is not None:
         outcome = html.B("The gate failed." if failures else "The gate passed.")
@@ -51,10 +55,8 @@ def _opening(queries: Queries, report: Json, pair: tuple[str, ...]) -> list[Comp
     if (ranked := ranking(report["systems"])).estimates:
         caption = html.P(f"{CAPTIONS[ranked.metric]}, with 95% intervals", className="rule")
         frame = {"height": f"{intervals_height(ranked)}px"}
-        chart = html.Div(
-            still_chart("intervals", intervals_figure(queries, ranked, pair)), id="intervals-frame", style=frame
-        )
-        halves.append(html.Div([caption, chart]))
+        intervals = chart("intervals", intervals_figure(ranked, pair))
+        halves.append(html.Div([caption, html.Div(intervals, id="intervals-frame", style=frame)]))
     return [*parts, html.Div(halves, className="halves")]
 
 
@@ -102,9 +104,9 @@ def _every_system(queries: Queries, report: Json) -> list[Component]:
 
 def _maps(queries: Queries, view: View, pair: tuple[str, ...]) -> Component:
     figure, caption = scatter.still(view, queries)
-    charts = [html.Div([html.H2("The map"), still_chart("map", figure), html.Div(caption, id="scatter-caption")])]
+    charts = [html.Div([html.H2("The map"), chart("map", figure), html.Div(caption, id="scatter-caption")])]
     if "semantic" in queries.computed():
-        copying = still_chart("support-by-copying", copying_figure(queries, view.selection, pair))
+        copying = chart("support-by-copying", copying_figure(queries, view.selection, pair))
         charts.append(html.Div([html.H2("Support against copying"), copying, html.P(COPYING_HINT, className="rule")]))
     return html.Div(charts, className="halves")
 

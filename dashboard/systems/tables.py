@@ -1,5 +1,6 @@
 """A report's figures as tables, for the Systems page and the HTML report."""
 
+import re
 from collections.abc import Sequence
 
 from dash import html
@@ -33,7 +34,8 @@ def metric_heading(manifest: Manifest, name: str, **more: str) -> Component:
     info = SHARES.get(name) or manifest.metrics.get(name)
     better = f" {info.better.capitalize()} is better." if info and info.better != "neither" else ""
     tip = info.meaning.replace("`", "") + better if info else None
-    return html.Th(title(name), **more, **attributes(data_tip=tip))
+    breakable = [part for piece in re.split("(?<=_)", title(name)) for part in (piece, html.Wbr())]
+    return html.Th(breakable, **more, **attributes(data_tip=tip))
 
 
 def estimate_cell(estimate: Json | None, metric: str, *, signed: bool = False, left_out: int = 0) -> Component:
@@ -68,7 +70,7 @@ def systems_table(manifest: Manifest, systems: Json, kind: str, metrics: Sequenc
             left_out = sum(row["left_out"].get(name, {}).values())
             cells.append(estimate_cell(estimate_of(row, name), name, left_out=left_out))
         rows.append([*cells, html.Td(_shares(row["quadrants"]))] if has_shares else cells)
-    return table([*head, html.Th("quadrants, %")] if has_shares else head, rows, kind)
+    return table([*head, html.Th("quadrants, %", className="quadrants")] if has_shares else head, rows, kind)
 
 
 def _shares(quadrants: dict[str, float]) -> list[Component]:

@@ -133,11 +133,11 @@ def _standing(ranked: Ranking) -> str:
         return f"All {len(ranked.order)} systems have the same {what}: {written(best['mean'], metric)}."
     close = sum(_overlap(best, ranked.estimates[name]) for name in others)
     doubt = f" The leader's interval overlaps {close} of the other {len(others)}." if close else ""
-    among = f"the {len(ranked.order)} systems"
+    among = f"{len(ranked.order)} systems"
     if len(ranked.order) < len(ranked.estimates):
-        among += " besides the reference"
+        among += " other than the reference"
     return (
-        f"{hedge}{'of' if hedge else 'Of'} {among}, {leader} has the {first} {what} ({_interval(best, metric)}) "
+        f"{hedge}{leader} has the {first} {what} of {among} ({_interval(best, metric)}), "
         f"and {others[-1]} the {last} ({written(worst['mean'], metric)}).{doubt}"
     )
 
