@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
@@ -22,6 +23,7 @@ from summlens.pipeline.basics.example import Part
 from summlens.pipeline.basics.quadrants import LINE
 from summlens.pipeline.metrics.catalogue import METRICS
 
+_IMPORT = re.compile(r'\b(from |import )"\./')
 _VOID = ("br", "wbr")
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'; img-src data: blob:"
@@ -83,7 +85,7 @@ def _page(title: str, known: dict[str, Any], body: list[Component], libraries: s
     }
     styles = css_variables() + "".join(text for name, text in sorted(assets.items()) if name.endswith(".css"))
     modules = {  # a module in a data: address has no folder, so it imports the others by name
-        name: "data:text/javascript;base64," + base64.b64encode(text.replace('from "./', 'from "').encode()).decode()
+        name: "data:text/javascript;base64," + base64.b64encode(_IMPORT.sub(r'\1"', text).encode()).decode()
         for name, text in assets.items()
         if name.endswith(".js")
     }

@@ -42,6 +42,9 @@ def build_report(queries: Queries, selection: Selection, pair: Pair | None = Non
     if agreements := rating_agreements(queries, selection, metrics):
         report["agreement"] = agreements
     report["answer"] = in_words(queries, selection, report, pair_first=bool(pair))
+    if judge := rates.agreement(queries, selection.systems):
+        report["judge_agreement"] = asdict(judge)
+        report["answer"].append(judge.sentence)
     return report
 
 

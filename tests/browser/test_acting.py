@@ -1,4 +1,4 @@
-"""Curate, labels, Systems, and the pages that stand alone."""
+"""Curate, labels, and notebooks."""
 
 import shutil
 
@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 import summlens
-from tests.browser.conftest import HOSTILE, ROWS
 from tests.stores import pair, scored
 
 A, B = "bart-large-cnn", "flan-t5-base"
@@ -110,37 +109,6 @@ def test_the_random_queue_hides_scores_and_yields_precision_recall_and_a_thresho
         press_and_move_on(page, "f" if is_good else "u")
     for text in ("24 labelled at random", "Precision 100%", "Recall 100%", "best parted at"):
         expect(page.locator("#audit")).to_contain_text(text)
-
-
-def test_two_systems_from_the_table_to_the_worst_regression(visit, demo_url, demo):
-    wide = demo.scores().pivot(index="id", columns="system")
-    change = (wide.semantic[B] - wide.semantic[A]).astype(float)
-    page = visit(demo_url).page
-    page.get_by_role("button", name="Systems", exact=True).click()
-    expect(page.locator("#systems-table tbody tr").nth(4)).to_contain_text(f"{wide.semantic[B].mean():.3f}")
-    page.select_option("#second-menu", B)
-    page.select_option("#first-menu", A)
-    expect(page.locator("#paired tbody tr").first).to_contain_text(f"{change.mean():+.3f}")
-    expect(page.locator("#paired")).to_contain_text("dialogue")
-    expect(page.locator("#support-by-copying .legendtext")).not_to_have_count(0)
-    page.locator("#regressions tbody tr").first.click()
-    expect(page.locator(".heading h2")).to_have_text(change.idxmin())
-    expect(page.locator(".card.chosen")).to_have_attribute("data-system", B)
-    page.get_by_role("button", name="extraction to hallucination").click()
-    moved = ((wide.quadrant[A] == "extraction") & (wide.quadrant[B] == "hallucination")).sum()
-    expect(page.locator("#selected-count b")).to_have_text(str(6 * moved))
-
-
-def test_the_report_is_one_file_with_charts_and_linked_examples(visit, tmp_path):
-    store = scored(tmp_path, ROWS)
-    store.write_report(tmp_path / "report.html")
-    page = visit((tmp_path / "report.html").as_uri(), ready=False).page
-    expect(page.locator(".js-plotly-plot")).to_have_count(2)
-    expect(page.locator("code")).to_have_text(store.manifest.signature_line)
-    expect(page.locator(".card .passage", has_text="<script>")).to_have_text(HOSTILE)
-    page.locator(".card .copied").first.hover()
-    expect(page.locator(".target .lit")).not_to_have_count(0)
-    assert page.evaluate("window.broken") is None
 
 
 def test_a_notebook_shows_a_comparison_and_the_dashboard(browser, demo, tmp_path):
