@@ -7,6 +7,7 @@ from typing import Literal
 
 from summlens.pipeline.analysis.answer import JUDGE_COMMAND, Json, estimate_of, mean_and_ends, sign
 from summlens.pipeline.analysis.compared import RATE, SHARES, described, title
+from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.systems import Pairing
 from summlens.pipeline.analysis.unscored import NOTHING_TO_COMPARE, why
 from summlens.pipeline.basics.errors import SummLensError
@@ -94,9 +95,9 @@ def breaches(systems: Json, bounds: Sequence[Bound], *, named: bool) -> list[str
     return [f"{system}: {found}" for system in judged for bound in bounds if (found := bound.breach(systems[system]))]
 
 
-def parse_watched(manifest: Manifest, named: Sequence[str]) -> dict[str, bool]:
+def parse_watched(queries: Queries, named: Sequence[str]) -> dict[str, bool]:
     """The metrics in which a regression fails, each with whether higher is better."""
-    watched = {"semantic": True} if manifest.has_quadrants else {}
+    manifest, watched = queries.store.manifest, {"semantic": True} if queries.has_quadrants() else {}
     for text in named:
         name, _, better = text.rpartition("=") if text.endswith(("=higher", "=lower")) else (text, "", "")
         metric = _of_summaries(manifest, name)

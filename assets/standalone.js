@@ -12,7 +12,8 @@ Object.assign(facts, JSON.parse(document.querySelector("main").dataset.facts));
 startTooltips();
 startDownloads();
 
-for (const node of document.querySelectorAll("[data-figure]")) window.Plotly.newPlot(node, JSON.parse(node.dataset.figure));
+for (const node of document.querySelectorAll("[data-figure]"))
+  window.Plotly.newPlot(node, JSON.parse(node.dataset.figure));
 
 function showExample(node) {
   const example = JSON.parse(node.dataset.example);
@@ -22,7 +23,10 @@ function showExample(node) {
     .map(([name, [label, tip]]) => el("span", { class: "layer", "data-tip": tip }, el("span", { class: name }, label)));
   let shown = { node: el("div") };
   const choose = (system) => (shown = replacePanes(shown, makePanes(example, system, settings(), choose)));
-  node.append(el("div", { class: "top" }, el("h3", {}, el("bdi", {}, example.id)), el("div", { class: "layers" }, legend)), shown.node);
+  node.append(
+    el("div", { class: "top" }, el("h3", {}, el("bdi", {}, example.id)), el("div", { class: "layers" }, legend)),
+    shown.node,
+  );
   choose(node.dataset.system);
 }
 

@@ -52,7 +52,7 @@ def report(
         raise SummLensError("--metric names what a gate tests: add --fail-on-regression")
     opened = api.open(store)
     bounds = gate.parse_bounds(opened.manifest, fail_under or (), fail_over or ())
-    watched = gate.parse_watched(opened.manifest, metric or ()) if fail_on_regression else {}
+    watched = gate.parse_watched(opened.queries, metric or ()) if fail_on_regression else {}
     found = opened.report(system or (), compare, by)
 
     failures, claims = gate.breaches(found["systems"], bounds, named=bool(system)), []

@@ -16,14 +16,14 @@ from summlens.pipeline.analysis.report import figures, rating_agreements
 from summlens.pipeline.basics.strict import Strict
 
 FIELDS = (*PAIR_FIELDS, "figures")
-OUTPUTS = ("systems-table.children", "support-by-copying.figure", "agreement.children")
+OUTPUTS = ("systems-table.children", "support-by-copying.figure", "agreement.children", "copying.hidden")
 
 
 class _Shown(Strict):
     figures: str = ""
 
 
-def render(view: View, queries: Queries) -> tuple[list[Component], Figure, list[Component]]:
+def render(view: View, queries: Queries) -> tuple[list[Component], Figure, list[Component], bool]:
     manifest, selection, metrics = queries.store.manifest, measured(view, queries), headline_metrics(queries)
     systems = best_first(figures(queries, selection, metrics)["systems"])
     parts: list[Component] = []
@@ -39,4 +39,5 @@ def render(view: View, queries: Queries) -> tuple[list[Component], Figure, list[
         parts,
         copying_figure(queries, selection, chosen_pair(view, queries) or ()),
         tables.agreement_tables(manifest, rating_agreements(queries, selection, metrics)),
+        not queries.has_quadrants(),
     )

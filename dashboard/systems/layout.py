@@ -27,7 +27,7 @@ def systems_page(store: StoreReader) -> Page:
             html.H2(["Every system", html.Small("means, with 95% intervals")]),
             html.Div(id="systems-table"),
             html.Div(id="agreement"),
-            html.Div(copying, hidden=not store.manifest.has_quadrants),
+            html.Div(copying, id="copying", hidden=not store.manifest.has_quadrants),
         ],
         views=[opening, paired, everyone, sampling],
         columns=6,

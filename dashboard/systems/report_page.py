@@ -105,7 +105,7 @@ def _every_system(queries: Queries, report: Json) -> list[Component]:
 def _maps(queries: Queries, view: View, pair: tuple[str, ...]) -> Component:
     figure, caption = scatter.still(view, queries)
     charts = [html.Div([html.H2("The map"), chart("map", figure), html.Div(caption, id="scatter-caption")])]
-    if "semantic" in queries.computed():
+    if queries.has_quadrants():
         copying = chart("support-by-copying", copying_figure(queries, view.selection, pair))
         charts.append(html.Div([html.H2("Support against copying"), copying, html.P(COPYING_HINT, className="rule")]))
     return html.Div(charts, className="halves")
@@ -113,8 +113,10 @@ def _maps(queries: Queries, view: View, pair: tuple[str, ...]) -> Component:
 
 def _worst_examples(queries: Queries, systems: list[str]) -> list[Component]:
     """Of many systems there is one each, folded away."""
-    has_support, are_few = queries.store.manifest.has_quadrants, len(systems) <= _FEW_SYSTEMS
+    has_support, are_few = queries.has_quadrants(), len(systems) <= _FEW_SYSTEMS
     metric, worst = ("semantic", "least supported") if has_support else ("lexical", "least copied")
+    if queries.lacks_sources():
+        metric, worst = "rouge1", "least reference-like"
     parts: list[Component] = []
     for system in systems:
         keys = queries.ordered(Selection(systems=(system,), ranges={metric: (None, None)}), metric, False)

@@ -14,9 +14,8 @@ from summlens.pipeline.basics.counting import counted
 from summlens.pipeline.basics.quadrants import NAMES
 from summlens.pipeline.store.manifest import Manifest
 
-_FAITHFULNESS = "Faithfulness"
 _KINDS = {
-    _FAITHFULNESS: (RATE, "semantic", "flagged"),
+    "Faithfulness": (RATE, "semantic", "flagged"),
     "Copying and length": ("lexical", "summary_words", "missing"),
     "Content": (*CONTENT, "rouge1", "rouge2", "rougeL"),
 }
@@ -51,7 +50,9 @@ def kinds_of_table(systems: Json, own_metrics: Sequence[str]) -> dict[str, list[
     """By title, the metrics that have a value or whose lack needs explaining."""
 
     def is_shown(name: str, row: Json) -> bool:
-        return bool(row["missing"] if name == "missing" else estimate_of(row, name) or name in row["left_out"])
+        reasons = row["left_out"].get(name)
+        is_explained = reasons and "empty_source" not in reasons  # the sentences tell of a store without sources
+        return bool(row["missing"] if name == "missing" else estimate_of(row, name) or is_explained)
 
     kinds = {
         kind: [name for name in names if any(is_shown(name, row) for row in systems.values())]
@@ -61,7 +62,7 @@ def kinds_of_table(systems: Json, own_metrics: Sequence[str]) -> dict[str, list[
 
 
 def systems_table(manifest: Manifest, systems: Json, kind: str, metrics: Sequence[str]) -> Component:
-    has_shares = kind == _FAITHFULNESS and manifest.has_quadrants
+    has_shares = "semantic" in metrics
     head = [html.Th("system"), *(metric_heading(manifest, name, className="number") for name in metrics)]
     rows = []
     for system, row in systems.items():
