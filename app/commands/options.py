@@ -29,7 +29,7 @@ def count(help: str, least: int = 1) -> Any:
     return typer.Option(min=least, metavar="N", help=help)
 
 
-Input = Annotated[list[str] | None, typer.Argument(metavar="INPUT", help="Files, a pattern, a folder or a hub name.")]
+Input = Annotated[list[str] | None, typer.Argument(metavar="INPUT", help="Files, a pattern, folders, a hub name or -.")]
 Port = Annotated[
     int | None, typer.Option(min=0, max=65535, metavar="N", help="By default 8050 or the next free one; 0 takes any.")
 ]
@@ -44,13 +44,13 @@ Language = Annotated[str | None, option("CODE", "Such as en, fr, de or ja. Detec
 
 def _input_options(
     *,
-    document: Annotated[str | None, option("COL", "The source column. The usual names need no flag.")] = None,
+    document: Annotated[str | None, option("COL", "The source: a name, a number or a path such as input.text.")] = None,
     reference: Annotated[list[str] | None, option("COL", "A column of references; repeat it for more.")] = None,
     summary: Annotated[list[str] | None, option("COL", "A column of outputs; repeat it for more.")] = None,
     system_column: Annotated[str | None, option("COL", "Long form: says whose summary a row holds.")] = None,
     id: Annotated[str | None, option("COL", "The id column.")] = None,
-    reference_file: Annotated[list[Path] | None, option("FILE", "References, by line or by id.")] = None,
-    summary_file: Annotated[list[str] | None, option("NAME=FILE", "A system's outputs, by line or by id.")] = None,
+    reference_file: Annotated[list[Path] | None, option("FILE", "References, by line, id or file name.")] = None,
+    summary_file: Annotated[list[str] | None, option("NAME=FILE", "A system's outputs, by line, id or file name.")] = None,
     id_file: Annotated[Path | None, option("FILE", "Ids, one a line.")] = None,
     sheet: Annotated[str | None, option("NAME", "The sheet of a workbook.")] = None,
     config: Annotated[str | None, option("NAME", "The configuration of a dataset.")] = None,

@@ -1,4 +1,4 @@
-"""Standard input and other pipes. They can be read only once and have no name, so they are saved under one."""
+"""Standard input and a shell's `<(...)`. They can be read only once and have no name, so they are saved under one."""
 
 import os
 import re
@@ -24,7 +24,10 @@ _BINARY = {b"PAR1": ".parquet", b"\xff\xff\xff\xff": ".arrow"}
 
 
 def _is_piped(name: Any) -> bool:
-    return isinstance(name, str | os.PathLike) and (str(name) in (STDIN, "/dev/stdin") or Path(name).is_fifo())
+    """Not a named pipe, which would be waited on for ever if nothing writes to it."""
+    if not isinstance(name, str | os.PathLike):
+        return False
+    return str(name) in (STDIN, "/dev/stdin") or (Path(name).parent.name == "fd" and Path(name).is_fifo())
 
 
 @contextmanager

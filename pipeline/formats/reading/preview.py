@@ -41,7 +41,7 @@ def preview(given: Any, how: Reading | None = None, count: int = 5) -> Preview:
     records, spool, sample = records_of(origin, how), Spool(), Sample(Path(origin.name).name)
     take(records, LABEL_SAMPLE, spool, sample)
     if how.by_names:
-        how = how.by_names(how, sample.names)
+        how = how.by_names(how, sample.names + sample.item_names)
     names = [name for name in sample.names if name not in sample.objects or sample[name].holds_answers]
     how = settled(sample, how) or how
     try:

@@ -135,7 +135,7 @@ def _all_rows(origin: Origin, how: Reading) -> Rows:
     reads_all = not how.limit or bool(how.side_files)  # files side by side are checked to the end
     take(records, None if reads_all else max((how.limit or 0) + 1, LABEL_SAMPLE), spool, sample)
     if how.by_names:
-        how = how.by_names(how, sample.names)
+        how = how.by_names(how, sample.names + sample.item_names)
     if not reads_all and columns_or_advice(sample, how).system:  # an example's other systems may be anywhere
         take(records, None, spool, sample)
     rows = arranged(spool, sample, how)
