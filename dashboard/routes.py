@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from flask import Blueprint, Response, request
+from flask import Blueprint, request
 
 from summlens.dashboard.curate.dealing import step_in_queue
-from summlens.dashboard.curate.downloads import download
 from summlens.dashboard.curate.labelling import label_routes, labels_json
+from summlens.dashboard.curate.routes import curate_routes
+from summlens.dashboard.curate.twins import twins_json
 from summlens.dashboard.explore import table
 from summlens.dashboard.page import status_of
 from summlens.dashboard.parts import Page
@@ -18,7 +19,6 @@ from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.search import found_in
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.basics.errors import SummLensError
-from summlens.pipeline.formats.writing.writers import WRITERS
 
 _PREVIEW = 400
 
@@ -45,6 +45,7 @@ def example_json(queries: Queries, selection: Selection, row: int, system: str) 
         "revision": said["revision"],
         "searched": found_in(found["document"], in_source),
         "against": against,
+        "twins": twins_json(queries, row, system),
     }
 
 
@@ -61,6 +62,7 @@ def routes(queries: Queries, models: dict[str, str], pages: list[Page]) -> Bluep
     api = Blueprint("api", __name__)
     api.register_blueprint(trial_routes(queries, models))
     api.register_blueprint(label_routes(queries))
+    api.register_blueprint(curate_routes(queries))
     index, orders = queries.index, {page.name: page.order for page in pages if page.order}
 
     def body() -> Json:
@@ -98,10 +100,6 @@ def routes(queries: Queries, models: dict[str, str], pages: list[Page]) -> Bluep
     @api.post("/example")
     def example() -> Json:
         return example_json(queries, view().selection, *opened())
-
-    @api.post(f"/export/<any(kept, dropped, recipe, labels):part>/<any({', '.join(WRITERS)}):ending>")
-    def export(part: str, ending: str) -> Response:
-        return download(view_of(body() | {"section": "curate"}, queries), queries, part, ending)
 
     @api.post("/step/<int(signed=True):by>")
     def step(by: int) -> Json:

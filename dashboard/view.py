@@ -16,7 +16,10 @@ Json = dict[str, Any]
 Fields = TypeVar("Fields", bound=Strict)
 
 SELECTION_FIELDS = tuple(Selection.model_fields)
-CUT_FIELDS = (*SELECTION_FIELDS, "filtered", "drop_flags", "share", "balanced")
+CUT_FIELDS = (
+    *(*SELECTION_FIELDS, "filtered", "drop_flags", "drop_leaks", "one_per_source"),
+    *("share", "keep_by", "lowest", "balanced"),
+)
 
 
 class Look(Strict):

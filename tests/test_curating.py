@@ -91,7 +91,7 @@ def test_rows_without_a_score_go_last_and_are_reported(score, tmp_path):
     result = store.filter(tmp_path / "kept.jsonl", keep="67%")
     assert [row["document"] for row in read_jsonl(tmp_path / "kept.jsonl")] == ["Hail fell.", "Snow fell."]
     assert result.remarks == [
-        "Without a score that the cut goes by: 1 dropped and 0 kept.",
+        "Without a score that the filter goes by: 1 dropped and 0 kept.",
         "Still unsupported (semantic under 0.5): 1 of the 2 kept.",
     ]
 

@@ -5,15 +5,20 @@ import shutil
 import signal
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import datasets
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import summlens
 from summlens import SummLensError
 from summlens.pipeline.basics.files import written_whole
+from summlens.pipeline.formats.writing.dataset import Dataset
+from summlens.pipeline.formats.writing.outputs import rows_output, write_all
 from tests.stores import pair, read_jsonl
 
 LINES = [
@@ -161,3 +166,72 @@ def test_a_killed_export_leaves_no_draft_beyond_the_next_one(store, tmp_path, bl
         draft.write_text("One that is still being written is left alone.")
         store.filter(tmp_path / "c.jsonl")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["b.txt", "c.jsonl"]
+
+
+TEXTS = [
+    "=1+1",
+    "+SUM(A1:A2)",
+    "@home",
+    "-2+3",
+    '=HYPERLINK("x","y")',
+    'Zoë said "no",\nthen left. 川 🙂',
+    "<b>Hail</b>",
+]
+LOOKALIKES = ["007", "1e5", "2024-01-05", "TRUE", "3/4", "12%"]
+_ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_libreoffice_finds_users_text_still_text(score, tmp_path):
+    texts = TEXTS + LOOKALIKES
+    store = score([{"document": "Rain fell.", "summary": "Rain.", "remark": text} for text in texts], preset="lexical")
+    store.filter(tmp_path / "sheet.xlsx", tmp_path / "none.jsonl")
+    store.filter(tmp_path / "table.csv")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    for file in (["sheet.xlsx"], ["--infilter=CSV:44,34,76", "table.csv"]):  # commas, quotes and UTF-8
+        command = ["soffice", profile, "--headless", "--convert-to", "fods", *file]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+
+    def remarks(name):
+        """Each one's type, formula and text."""
+        rows = ElementTree.parse(tmp_path / name).iter(_ODF % "table" + "table-row")
+        return [
+            (
+                cell.get(_ODF % "office" + "value-type"),
+                cell.get(_ODF % "table" + "formula"),
+                "\n".join("".join(line.itertext()) for line in cell),
+            )
+            for cell in [row[2] for row in list(rows)[1 : len(texts) + 1]]
+        ]
+
+    assert remarks("sheet.fods") == [("string", None, text) for text in texts]
+    guarded = [f"'{text}" if text[0] in "=+-@" else text for text in TEXTS]
+    in_csv = remarks("table.fods")
+    assert in_csv[: len(TEXTS)] == [("string", None, text) for text in guarded]
+    assert not any(formula for _, formula, _ in in_csv)  # CSV has no types, so 007 may become a number
+
+
+_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-(2**62), 2**62) | st.floats(-9, 9) | st.text('a,"\n\r=1-é', max_size=4),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from("xy"), inner),
+    max_leaves=3,
+)
+
+
+@settings(max_examples=50)
+@given(st.lists(st.dictionaries(st.sampled_from("abc"), _VALUES, min_size=1), min_size=1, max_size=4))
+def test_taking_the_columns_from_the_first_batch_changes_no_file(tmp_path_factory, rows):
+    batches, folder = [[json.dumps(row)] for row in rows], tmp_path_factory.mktemp("guess")
+
+    def written(name, unwritten):
+        try:
+            write_all([rows_output(folder / name, batches[::2], Dataset(lambda: batches, None, unwritten))])
+        except SummLensError as error:
+            return str(error)
+        return pq.read_table(folder / name) if name.endswith("parquet") else (folder / name).read_bytes()
+
+    for name in ("a.parquet", "a.csv"):
+        assert written(name, batches[1::2]) == written(name, None)
+    with (folder / "a.csv").open(encoding="utf-8-sig", newline="") as file:
+        for row, found in zip(rows[::2], csv.DictReader(file), strict=True):
+            assert all(found[name] in (own, f"'{own}") for name, own in row.items() if isinstance(own, str))

@@ -1,8 +1,12 @@
 import random
 
+import pytest
+
+from summlens.dashboard.curate.twins import twins_json
+from summlens.pipeline.analysis.twins import leak_sentences
 from summlens.pipeline.basics.example import Example
 from summlens.pipeline.formats.reading.repeats import Repeats
-from tests.stores import demo_rows
+from tests.stores import demo_rows, read_jsonl, scored
 
 FOOTER = (
     "\nSign up for our morning newsletter, and send your own stories and pictures to the desk. All rights reserved."
@@ -40,7 +44,7 @@ def test_a_footer_that_all_share_makes_no_twins():
 
 
 def test_exact_copies_have_a_twin_and_their_own_flag_and_empty_sources_have_none():
-    japanese = "川が氾濫し、町の北側にある三つの橋が通行止めになった。市は住民に高台への避難を呼びかけ、学校を避難所として開放した。"
+    japanese = "川が氾濫し、町の北側にある三つの橋が通行止めになった。市は住民に高台への避難を呼びかけた。"
     sources = [
         "Rain fell.",
         None,
@@ -70,3 +74,45 @@ def test_going_on_from_a_state_equals_one_pass_and_changes_no_earlier_twin():
         assert earlier.twins(first).tolist() == whole.twins(60)[:first].tolist()
         assert grown.twins(60).tolist() == whole.twins(60).tolist()
         assert all((table == whole.flags(60)[flag]).all() for flag, table in grown.flags(60).items())
+
+
+@pytest.fixture(scope="module")
+def leaky(tmp_path_factory):
+    a, b, c, d = articles()[:4]
+    examples = [("a1", a, "train"), ("b1", b, "train"), ("c1", c, "train"), ("d", d, "train")]
+    examples += [("b2", CHANGES[1](b), "train"), ("a2", a + FOOTER, "test"), ("c2", c, "dev"), ("a3", a, "train")]
+    rows = [
+        {"id": name, "document": text, "summary": text[: 40 + i], "split": side}
+        for i, (name, text, side) in enumerate(examples)
+    ]
+    return scored(tmp_path_factory.mktemp("leaky"), rows, preset="lexical")
+
+
+def test_a_store_names_the_groups_and_says_where_they_straddle_a_split(leaky):
+    assert leaky.twins().groupby("group").id.agg(list).tolist() == [["a1", "a2", "a3"], ["b1", "b2"], ["c1", "c2"]]
+    assert leak_sentences(leaky.queries) == [
+        "2 sources are in more than one split, exactly or nearly: 3 in train, 1 in test, 1 in dev."
+    ]
+    assert twins_json(leaky.queries, 7, leaky.manifest.systems[0]) == {
+        "listed": [{"row": 5, "id": "a2", "apart": ["split test"]}, {"row": 0, "id": "a1", "apart": []}],
+        "more": 0,
+    }
+
+
+def test_a_filter_keeps_one_of_each_group_or_drops_the_training_side(leaky, tmp_path):
+    def kept(**options):
+        result = leaky.filter(tmp_path / "kept.jsonl", tmp_path / "dropped.jsonl", overwrite=True, **options)
+        return " ".join(row["id"] for row in read_jsonl(tmp_path / "kept.jsonl")), result.remarks
+
+    assert leaky.filter(dry_run=True).remarks[0].startswith("Among the kept, 2 sources are in more than one split")
+    assert kept(one_per_source=True) == ("a1 b1 c1 d", [])
+    assert kept(one_per_source=True, flag="near_duplicate_source")[0] == "b2 a2"
+    assert kept(drop_leaks="train") == kept(drop_leaks="split=train") == ("b1 d b2 a2 c2", [])
+    both = kept(drop_leaks="train", one_per_source=True, with_reasons=True, save_recipe=tmp_path / "recipe.json")
+    assert [(r["id"], r["summlens_reason"], r["summlens_twin"]) for r in read_jsonl(tmp_path / "dropped.jsonl")] == [
+        ("a1", "training side of a leak", "a2"),
+        ("c1", "training side of a leak", "c2"),
+        ("b2", "another example of this source is preferred", "b1"),
+        ("a3", "training side of a leak", "a2"),
+    ]
+    assert kept(recipe=tmp_path / "recipe.json") == both == ("b1 d a2 c2", [])

@@ -4,7 +4,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from summlens.dashboard.curate.cutting import cut_of
+from summlens.dashboard.curate.rules import cut_of
 from summlens.dashboard.view import CUT_FIELDS, View
 from summlens.dashboard.widgets import attributes, button, put
 from summlens.pipeline.analysis.queries import Queries

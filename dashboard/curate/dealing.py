@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from summlens.dashboard.curate.cutting import cut_of
+from summlens.dashboard.curate.rules import cut_of
 from summlens.dashboard.view import Json, View
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.curate.audit import is_labelled, queue, queue_of_systems

@@ -46,6 +46,11 @@ def trial_page(models: list[str]) -> Page:
         html.Button("Redo", id="trial-redo", className="btn chip"),
         html.Button("Clear", id="trial-clear", className="btn chip"),
     ]
+    correcting = [
+        html.Button("Save correction", id="trial-save", className="btn btn-primary"),
+        html.Button("Remove correction", id="trial-remove", className="btn chip"),
+        html.Bdi(id="trial-saved"),
+    ]
     reference = box("reference", "For ROUGE, and for the oracle.", 2, **attributes(aria_label="Reference"))
     return Page(
         "try",
@@ -55,6 +60,7 @@ def trial_page(models: list[str]) -> Page:
             box("source", "Paste an article, a dialogue or a paper.", 5),
             html.Div(writers, className="line"),
             box("summary", "Type or paste a summary, or have one written.", 4),
+            html.Div(correcting, id="trial-correcting", className="line", hidden=True),
             html.Details([html.Summary("Reference (optional)"), reference]),
             *(html.P(id=f"trial-{name}", role="status") for name in ("writing", "scoring")),
             chart("trial-map", over=[html.Div(id="trial-marks", className="overlay")]),

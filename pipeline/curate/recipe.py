@@ -1,4 +1,4 @@
-"""All that decides a cut, as a small JSON file."""
+"""All that decides which examples are kept and how they are mended, as a small JSON file."""
 
 from pathlib import Path
 from typing import Literal
@@ -11,6 +11,9 @@ from summlens.pipeline.basics.example import REFERENCE
 from summlens.pipeline.basics.strict import Strict
 from summlens.pipeline.store.manifest import Manifest
 
+FROM_LABELS = ("overrides", "corrections", "rejected")
+MENDING = ("corrections", "trim", "replace_from")
+
 
 class Recipe(Strict):
     """An example is judged by one system's summary of it, in the order of these fields."""
@@ -19,15 +22,27 @@ class Recipe(Strict):
     system: str
     only: Selection = EVERYTHING
     drop: tuple[Selection, ...] = ()
-    share: float = Field(1, ge=0, le=1)  # of what is left: the best supported
+    drop_leaks: dict[str, tuple[str, ...]] = {}  # by facet, the values that are its training side
+    one_per_source: bool = False
+    share: float = Field(1, ge=0, le=1)  # of what is left: the best
+    by: str = "semantic"
+    lowest: bool = False  # the best are those with the lowest values
     balanced: bool = False
-    overrides: dict[str, bool] = Field(default_factory=dict)  # keep or drop, from labels, by anchor
+    overrides: dict[str, bool] = {}  # keep or drop, from labels, by anchor
+    corrections: dict[str, str] = {}  # from labels, by anchor
+    trim: bool = False
+    replace_from: tuple[str, ...] = ()  # systems; the first that serves is taken
+    rejected: dict[str, tuple[str, ...]] = {}  # by system, the anchors of summaries that labels bar as replacements
     made_on: str = ""  # the rows and the signature of the store that it was made on
 
     @property
     def systems_read(self) -> list[str]:
         transitions = [selection.transition for selection in (self.only, *self.drop) if selection.transition]
-        return [self.system, *(system for transition in transitions for system in transition.systems)]
+        compared = [system for transition in transitions for system in transition.systems]
+        return [self.system, *compared, *self.replace_from]
+
+    def without(self, *fields: str) -> "Recipe":
+        return self.model_copy(update={field: Recipe.model_fields[field].default for field in fields})
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1, exclude_defaults=True) + "\n"

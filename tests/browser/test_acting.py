@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import summlens
+from summlens.pipeline.curate.cut import MEANS
 from tests.stores import pair, scored
 
 A, B = "bart-large-cnn", "flan-t5-base"
@@ -50,12 +51,13 @@ def test_a_cut_in_the_browser_is_made_again_by_its_recipe(visit, own, tmp_path):
     page.locator("#share").fill("50")
     best = outside.nlargest(round(len(outside) / 2), "semantic")
     expect(page.locator(".kept td")).to_have_text(
-        [str(len(best)), *(f"{best[c].mean():.2f}" for c in ("semantic", "lexical", "novel_2gram"))]
+        [str(len(best)), *(f"{best[c].mean():.2f}" for c in MEANS if c in best and best[c].notna().any())]
     )
     page.locator("#cut-edge tbody tr").nth(2).click()
     expect(page.locator(".heading h2")).to_have_text(best.id.iloc[-1])
     page.keyboard.press("d")
-    expect(page.locator("#cut-cost")).to_contain_text("Labels reversed the cut for 1.")
+    expect(page.locator("#cut-cost")).to_contain_text("Labels reversed the filter for 1.")
+    expect(page.locator("#cut-edge tbody tr").nth(2)).to_contain_text(best.id.iloc[-2])
     page.get_by_label("Balanced").check()
 
     kept, dropped, recipe = (downloaded(page, part, tmp_path) for part in ("kept", "dropped", "recipe"))
@@ -68,7 +70,7 @@ def test_a_cut_in_the_browser_is_made_again_by_its_recipe(visit, own, tmp_path):
         dropped.read_bytes(),
     )
     page.select_option("#format", "csv")
-    assert downloaded(page, "labels", tmp_path).read_text("utf-8-sig").splitlines()[1].endswith(",reference,,drop,")
+    assert downloaded(page, "labels", tmp_path).read_text("utf-8-sig").splitlines()[1].endswith(",reference,,drop,,")
 
 
 def test_a_refused_export_is_explained(serve, visit, tmp_path):
