@@ -5,8 +5,6 @@ is a random sample of the store as it is now, whatever else was checked and what
 falls in between, and is then a member that has no answer yet. Members without an answer are never just forgotten.
 """
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -40,13 +38,13 @@ def unbroken(flags: Bools) -> int:
     return int(np.logical_and.accumulate(flags).sum())
 
 
-def stretches(drawn: Bools, tried: Bools) -> NDArray[Any]:
+def stretches(drawn: Bools, tried: Bools) -> NDArray[np.intp]:
     """The lengths that can count as a sample. Both masks are in the random order.
 
     A stretch ends on a summary that was drawn, so that picked ones never make a sample.
     """
-    lengths, tried_so_far = np.arange(1, len(tried) + 1), np.cumsum(tried)
-    return lengths[drawn & tried & (lengths - tried_so_far <= np.maximum(_MOST_UNTRIED * lengths, 1))]
+    allowed = np.maximum(_MOST_UNTRIED * np.arange(1, len(tried) + 1), 1)
+    return np.flatnonzero(drawn & tried & (np.cumsum(~tried) <= allowed)) + 1
 
 
 def sample_size(drawn: Bools, tried: Bools, answered: Bools) -> int:

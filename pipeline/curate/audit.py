@@ -70,11 +70,11 @@ def queue(queries: Queries, cut: Cut) -> Ints:
     """
     system, wanted = cut.recipe.system, cut.in_question & ~np.isnan(cut.columns["lexical"])
     order = queries.verdicts.order()
-    rows = order[wanted[order]]
+    rows: Ints = order[wanted[order]]
     if not queries.labels.judgements(system):
         return rows
     order = _earlier_order(queries.labels.anchors(system), by_row=queries.store.labels.log().began_in_format_1)
-    earlier = order[wanted[order]]
+    earlier: Ints = order[wanted[order]]
     now, then = (len(progress(queries, queries.index.key(own, system)).counted) for own in (rows, earlier))
     return earlier if then > 2 * now else rows  # once most have a label, chance alone can favour either
 
