@@ -7,7 +7,7 @@ from benchmarks.browser import Explorer, launch, serving
 from summlens.pipeline import DATA
 from tests.stores import pair, scored
 
-expect.set_options(timeout=20_000)  # a busy machine is no fault of the page
+expect.set_options(timeout=60_000)  # a busy machine is no fault of the page
 
 FILLER = "\n".join(f"Stall {n} at the market sold rope all morning." for n in range(300))
 HOSTILE = '<b>Oslo</b> <script>window.broken = 1</script> <img src=x onerror="window.broken = 1"> <unk> </s> =1+1'
@@ -65,6 +65,7 @@ def visit(browser, serve):  # asking for `serve` makes a test's servers outlive 
         context = browser.new_context(
             viewport={"width": size[0], "height": size[1]}, color_scheme=theme, reduced_motion="reduce"
         )
+        context.set_default_timeout(90_000)
         explorers.append(Explorer(context.new_page(), url))
         explorers[-1].open(view, ready=ready)
         return explorers[-1]

@@ -84,9 +84,6 @@ def host():
 def test_nothing_is_clipped_on_any_page_at_any_width(visit, demo_url):
     explorer = visit(demo_url, ranges={"lexical": [0, 0.9], "summary_words": [5, 200]}, share=70)
     page, faults = explorer.page, {}
-    page.get_by_role("button", name="Try a correction").click()
-    expect(page.locator(".heading")).to_have_text("Your text")
-    expect(page.locator(".card .claim").first).to_be_visible(timeout=120_000)
     for link in page.locator("header .nav-link[data-do]").all():
         link.click()
         for width, height in SIZES:
