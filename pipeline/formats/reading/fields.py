@@ -4,7 +4,6 @@ import ast
 import json
 import re
 import warnings
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -123,8 +122,9 @@ def rows_in(values: Fields, paths: Iterable[str], system: str | None, summary: s
     if not system or not summary:
         return [fields]
     if each:
-        items = enumerate(value_at(fields, each) or (), 1)
-        rows = [fields | _item(item, number, each, inner) for number, item in items]
+        items = value_at(fields, each.removesuffix(EACH))
+        numbered = enumerate(items, 1) if isinstance(items, list) else ()
+        rows = [fields | _item(item, number, each, inner) for number, item in numbered]
     elif isinstance(systems := fields.get(system), list):
         texts = fields.get(summary)
         if not isinstance(texts, list) or len(texts) != len(systems):
@@ -132,12 +132,12 @@ def rows_in(values: Fields, paths: Iterable[str], system: str | None, summary: s
         rows = [fields | {system: name, summary: text} for name, text in zip(systems, texts, strict=True)]
     else:
         return [fields]
-    seen: Counter[str] = Counter()
+    counts: dict[str, int] = {}
     for row in rows:  # several samples of one model
-        if name := row.get(system):
-            seen[str(name)] += 1
-            if seen[str(name)] > 1:
-                row[system] = f"{name} ({seen[str(name)]})"
+        if name := str(row.get(system) or ""):
+            counts[name] = counts.get(name, 0) + 1
+            if counts[name] > 1:
+                row[system] = f"{name} ({counts[name]})"
     return rows or [fields]
 
 

@@ -17,13 +17,15 @@ Systems = tuple[str, ...]  # those of one record
 def group_long_form(records: Iterable[Record], maker: ExampleMaker) -> tuple[list[list[int]], list[str]]:
     """The records of each example, and the systems."""
     columns = maker.columns
+    lists_systems = bool(list_of(columns.system))
     systems, text_keys, id_keys = list[Systems](), list[int](), list[int]()
     latest: dict[str, tuple[int, int]] = {}  # by id
     for record in records:
         rows = maker.rows_of(record)
         systems.append(_systems(record, rows, columns))
-        own_id, source = rows[0].get(columns.id or ""), maker.source_of(rows[0], record.place)
-        document = source.text if source else rows[0].get(columns.document or "")
+        own_id, document = rows[0].get(columns.id or ""), rows[0].get(columns.document or "")
+        if not lists_systems and (source := maker.source_of(rows[0], record.place)):  # each may have its own prompt
+            document = source.text
         texts = [document, *(rows[0].get(name) for name in columns.references)]
         keys = hash(str(texts if any(texts) else own_id)), hash(str([own_id, *texts]))
         if own_id is not None:

@@ -80,7 +80,7 @@ class Template:
         kept, asked = self._sorted(turns)
         instruction = [turn.text.strip() for turn in asked]
         if kept and not self._is_conversation:
-            main = max(kept, key=lambda turn: len(turn.text))
+            main = kept[0] if len(kept) == 1 else max(kept, key=lambda turn: len(turn.text))
             before, text, after = self._unframed(main.text)
             kept[kept.index(main)] = Turn(main.speaker, text)
             instruction.insert(
@@ -94,6 +94,8 @@ class Template:
 
     def _sorted(self, turns: Sequence[Turn]) -> tuple[list[Turn], list[Turn]]:
         """The turns that make the source, and those that make the instruction."""
+        if len(turns) == 1 and turns[0].text.strip():
+            return list(turns), []
         own = [turn for turn in turns if turn.text.strip() and turn not in self._shared]
         said = [turn for turn in own if turn.role != "system"]
         material = sum(len(turn.text) for turn in said if not _is_only_a_request(turn.text))
