@@ -64,7 +64,9 @@ export function makePanes(example, system, now, onChoose) {
         ? wordDiff(text ?? "", summary)
         : card.passage.node;
     const onClaim = (claim, how) => linking.showClaim(card, claim, how);
-    const omissions = isDiffed ? coveredAndDropped(example.document, chosen, card.summary) : recalledButtons(card, onClaim);
+    const omissions = isDiffed
+      ? coveredAndDropped(example.document, chosen, card.summary)
+      : recalledButtons(card, onClaim);
     return cardNode(card, el("div", {}, content, omissions), {
       isChosen: card === chosenCard,
       isFolded: now.folded.includes(system),
@@ -78,7 +80,12 @@ export function makePanes(example, system, now, onChoose) {
   const scrollers = [
     scroller(
       name,
-      el("h3", {}, el("bdi", {}, name), isSource && missedButton(chosenCard, (...how) => linking.showClaim(chosenCard, ...how))),
+      el(
+        "h3",
+        {},
+        el("bdi", {}, name),
+        isSource && missedButton(chosenCard, (...how) => linking.showClaim(chosenCard, ...how)),
+      ),
       isSource ? instructionNode(example.instruction) : [],
       text?.trim() ? target.node : lacking(lack),
     ),

@@ -39,7 +39,9 @@ function appliesTo(layer, { against }, example) {
   const applies = {
     matched: facts.hasVectors,
     doubtful: facts.hasSupport && against === "source",
-    missed: Boolean(example?.summaries.some((own) => (against === "source" ? own.key_sentences : own.reference_claims))),
+    missed: Boolean(
+      example?.summaries.some((own) => (against === "source" ? own.key_sentences : own.reference_claims)),
+    ),
     attended: against === "source" && Boolean(example?.summaries.some(({ attention }) => attention)),
     credit: facts.hasVectors && against === "reference",
   };

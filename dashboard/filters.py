@@ -83,7 +83,7 @@ def render(view: View, queries: Queries) -> tuple[list[Any], ...]:
     ]
     if (selection.without("systems") if is_single else selection).filters_anything:
         active.append(button("Clear all", *(c for c in CLEAR_ALL if not is_single or c != put("systems")), kind="link"))
-    count = [html.B(f"{queries.count(selection):,}"), f" of {queries.count(EVERYTHING):,} summaries"]
+    count = [html.B(f"{queries.count(selection):,}"), f" of {queries.count(EVERYTHING):,}", html.Span(" summaries")]
     quadrants = _quadrant_chips(selection, queries) if queries.has_quadrants() else []
     return systems, list(chips.values()) if is_listed else [], quadrants, active, count
 

@@ -166,7 +166,8 @@ def _quadrants(selection: Selection, frame: tuple[float, ...], queries: Queries)
         count = counts.get(name, 0)
         share = f" · {count / placed:.0%}" if placed else ""
         corner = {"x": high_x, "y": high_y, "xanchor": ("left", "right")[high_x], "yanchor": ("bottom", "top")[high_y]}
-        text = f"<b>{name.capitalize()}</b>  {count:,}{share}"
+        words = [f"<b>{name.capitalize()}</b>", f"{count:,}{share}"]
+        text = "  ".join(reversed(words) if high_x else words)  # the name keeps to the corner
         labels.append({"text": text, **paper, **corner, "showarrow": False, "borderpad": 4, "font": {"size": 12}})
     line = {"type": "line", **paper, "line": {"color": translucent(NEUTRAL.colour, 0.7), "width": 1}, "layer": "below"}
     shapes += [line | {"x0": across, "x1": across, "y0": 0, "y1": 1}, line | {"x0": 0, "x1": 1, "y0": up, "y1": up}]

@@ -24,7 +24,7 @@ def press(explorer, where, name):
 def test_the_map_names_and_counts_its_quadrants_with_an_example_open(visit, demo_url, scores):
     explorer = visit(demo_url)
     for name, count in scores.quadrant.value_counts().items():
-        expect(explorer.page.locator("#quadrant-scatter")).to_contain_text(re.compile(rf"{name.title()}\s+{count} "))
+        expect(explorer.page.locator(".annotation", has_text=name.title())).to_contain_text(re.compile(rf"\b{count} ·"))
     assert {trace["type"] for trace in explorer.traces()} == {"scattergl"}
     expect(explorer.page.locator("#comparison")).to_contain_text(demo_rows()[0]["document"][:80])
     expect(explorer.page.locator(".ring")).to_have_count(1)

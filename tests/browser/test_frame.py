@@ -140,7 +140,7 @@ def test_charts_download_for_a_paper_and_the_hint_stays_dismissed(visit, demo_ur
         return file.value.path().read_bytes()
 
     svg = ElementTree.fromstring(download("#map", "SVG"))
-    assert len(svg.findall(".//{*}path[@class='point']")) == 359  # vectors, not a picture
+    assert len(svg.findall(".//{*}path[@class='point plotly-customdata']")) == 359  # vectors, not a picture
     assert {"lead-3", "t5-small", "Extraction"} <= set(svg.itertext())
     assert {"fill: rgb(17, 17, 17)" in text.get("style") for text in svg.findall(".//{*}text")} == {True}
     png = download("#map", "PNG")
@@ -215,7 +215,8 @@ def test_the_main_path_in_firefox(playwright, demo_url):
     if not path:
         pytest.skip("Firefox is not installed")
     firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-    explorer = Explorer(firefox.new_page(viewport={"width": 1280, "height": 720}), demo_url)
+    unset = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")  # it emulates none
+    explorer = Explorer(firefox.new_page(viewport={"width": 1280, "height": 720}, **unset), demo_url)
     page = explorer.page
     explorer.open({})
     page.locator("#system-picker").get_by_role("button", name="t5-small").click()
