@@ -218,3 +218,24 @@ def test_a_retry_counts_and_a_stray_or_second_answer_is_refused(tmp_path):
         write_jsonl(tmp_path / "again.jsonl", [results[2] | {"custom_id": key}])
         with pytest.raises(SummLensError, match=problem):
             examples(tmp_path)
+
+
+def test_an_odd_message_costs_no_row():
+    rows = rows_of(SHAPES["openai"])
+    rows[0]["messages"][0] = {"role": "narrator"}
+    rows[1]["messages"][0]["role"] = " System "
+    assert [own[1:] for own in examples(pd.DataFrame(rows))] == rows_of(lambda d, s, o: (d, {"assistant": s}))
+
+
+@pytest.mark.parametrize("shape", ["openai", "log"])
+def test_a_batch_is_added_to_a_store_of_chats_and_its_export_reads_alike(tmp_path, shape):
+    rows = [{"id": f"r{i}"} | row for i, row in enumerate(rows_of(SHAPES[shape]))]
+    store = summlens.score(write_jsonl(tmp_path / "in.jsonl", rows), tmp_path / "store", preset="lexical")
+    store.add(write_jsonl(tmp_path / "results.jsonl", anthropic_batch()[1]))
+    store = summlens.open(tmp_path / "store")
+    added = store.scores().query("system == 'haiku'")
+    assert ["truncated" in own for own in added["flags"]] == [False, False, True]
+    store.filter(tmp_path / "kept.jsonl", system=store.manifest.systems[0], range={"lexical": (0, 1)})
+    assert [(document, *own.values()) for _, document, own in examples(tmp_path / "kept.jsonl")] == list(
+        zip(DOCUMENTS, SUMMARIES, [SUMMARIES[0], None, SUMMARIES[2]], strict=True)
+    )

@@ -10,7 +10,7 @@ _ROLES = {
     **dict.fromkeys(["system", "developer"], "system"),
     **dict.fromkeys(["user", "human", "prompter"], "user"),
     **dict.fromkeys(["assistant", "gpt", "model", "ai", "bot", "chatgpt"], "assistant"),
-    **dict.fromkeys(["tool", "function", "observation"], "tool"),
+    **dict.fromkeys(["tool", "function", "function_call", "observation", "ipython"], "tool"),
 }
 _WRAPPERS = ("body", "message", "choices", "candidates", "generations", "output")
 _TEXTS = ("content", "parts", "text", "output_text", "completion", "response", "summary_text", "generated_text")
@@ -23,7 +23,7 @@ class Turn(NamedTuple):
     @property
     def role(self) -> str | None:
         """system, user, assistant or tool. None for a person's name."""
-        return _ROLES.get(self.speaker.lower())
+        return _ROLES.get(self.speaker.strip().lower())
 
 
 class Answer(NamedTuple):
@@ -53,6 +53,8 @@ def _turn(item: Any) -> Turn | None:
         return Turn(item["type"], text_of(words or item.get("data")))
     if item.get("type") in ("function_call", "function_call_output", "reasoning"):  # OpenAI's Responses
         return Turn("tool", text_of(item.get("output")))
+    if item.keys() == {"role"}:
+        return Turn(str(item["role"] or ""), "")
     is_passage = "title" in item and "speaker" not in item  # which may well have an author
     if is_passage or item.keys().isdisjoint(_SPEAKERS) or item.keys().isdisjoint(_WORDS):
         return None

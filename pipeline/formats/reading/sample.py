@@ -66,7 +66,8 @@ class Profile:
     @property
     def ends_in_answers(self) -> bool:
         """A chat whose request failed ends without one."""
-        return any(last_answer(turns) for turns in self.chats) and all(t.role for own in self.chats for t in own)
+        with_a_model = [turns for turns in self.chats if all(turn.role for turn in turns)]
+        return any(map(last_answer, with_a_model)) and 2 * len(with_a_model) > len(self.chats)
 
     @cached_property
     def holds_answers(self) -> bool:

@@ -47,7 +47,7 @@ def _passage(item: Any) -> tuple[str, str] | None:
     text = next((item[key] for key in keys if item[key]), "")
     if isinstance(text, list) and all(isinstance(sentence, str) for sentence in text):
         text = " ".join(map(str.strip, text))
-    if not keys or not isinstance(text, str):
+    if not (keys or item.keys() == {"title"}) or not isinstance(text, str):
         return None
     about = item.get("metadata")
     title = item.get("title") or (isinstance(about, dict) and about.get("title"))
