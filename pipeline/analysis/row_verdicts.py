@@ -77,7 +77,7 @@ class RowVerdicts:
         return selection.model_copy(update={"verdicts_until": (log.origin, log.revision[0])})
 
     def members(self, selection: Selection) -> bytes:
-        """A bit for each key. A label outranks a verdict, but not in a pinned selection: a recipe has its own labels."""
+        """A bit for each key. A label outranks a verdict, unless it is pinned: a recipe has its own labels."""
         manifest, log = self._index.store.manifest, self.table.log()
         origin, until = selection.verdicts_until or (None, None)
         bits = np.zeros((manifest.examples, len(manifest.systems)), bool)

@@ -35,6 +35,9 @@ class Verdict(NamedTuple):
     request: str | None = None  # a hash of all that was sent, if that was answered and so has been paid for
 
 
+_FIELDS = ", ".join(Verdict._fields)
+
+
 @dataclass(frozen=True, eq=False)
 class VerdictLog:
     revision: tuple[int, int] = (0, 0)  # the last row of each table
@@ -68,7 +71,7 @@ class Verdicts:
     def add(self, verdicts: Iterable[tuple[str, str, Verdict, Claims]]) -> None:
         """Each with its anchor and its system."""
         self._insert(
-            f"INSERT INTO verdicts (anchor, system, {', '.join(Verdict._fields)}, claims) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            f"INSERT INTO verdicts (anchor, system, {_FIELDS}, claims) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [(anchor, system, *verdict, json.dumps(claims)) for anchor, system, verdict, claims in verdicts],
         )
 
@@ -99,7 +102,7 @@ class Verdicts:
 
 def _caught_up(log: VerdictLog, database: sqlite3.Connection) -> VerdictLog:
     last_verdict, last_draw = log.revision
-    query = f"SELECT rowid, anchor, system, time, {', '.join(Verdict._fields)} FROM verdicts WHERE rowid > ? ORDER BY 1"
+    query = f"SELECT rowid, anchor, system, time, {_FIELDS} FROM verdicts WHERE rowid > ? ORDER BY 1"
     new_verdicts = database.execute(query, [last_verdict]).fetchall()
     new_draws = database.execute("SELECT rowid, * FROM draws WHERE rowid > ? ORDER BY 1", [last_draw]).fetchall()
     if not new_verdicts and not new_draws:
