@@ -31,7 +31,13 @@ const buttons = Object.entries(KEYS).map(([key, [label]]) => keyed(key, label, (
 const whose = el("bdi", { "data-tip": "The summary that these keys label" });
 const undoButton = keyed("z", "Undo", undo);
 const unsaved = el("p", { id: "unsaved", role: "status" });
-const note = el("input", { id: "note", class: "form-control", placeholder: "Note (N)", "aria-label": "Note", autocomplete: "off" });
+const note = el("input", {
+  id: "note",
+  class: "form-control",
+  placeholder: "Note (N)",
+  "aria-label": "Note",
+  autocomplete: "off",
+});
 
 // Keys take effect one after another, in the order in which they were pressed.
 function inTurn(action) {
@@ -223,7 +229,15 @@ export function startLabelling() {
       event.preventDefault();
       return endNote(event.key);
     }
-    if (isTyping || section() === "try" || event.repeat || event.altKey || event.metaKey || event.ctrlKey) return;
+    if (
+      isTyping ||
+      !byId("labelling").checkVisibility() ||
+      event.repeat ||
+      event.altKey ||
+      event.metaKey ||
+      event.ctrlKey
+    )
+      return;
     if (Object.hasOwn(KEYS, key)) mark(key);
     else if (key === "z") undo();
     else if (key === "n") {
