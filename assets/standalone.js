@@ -12,9 +12,6 @@ Object.assign(facts, JSON.parse(document.querySelector("main").dataset.facts));
 startTooltips();
 startDownloads();
 
-for (const node of document.querySelectorAll("[data-figure]"))
-  window.Plotly.newPlot(node, JSON.parse(node.dataset.figure));
-
 function showExample(node) {
   const example = JSON.parse(node.dataset.example);
   const legend = Object.entries(LAYERS)
@@ -35,4 +32,10 @@ for (const node of document.querySelectorAll("[data-example]")) {
   const fold = node.closest("details:not([open])");
   if (fold) fold.addEventListener("toggle", () => showExample(node), { once: true });
   else showExample(node);
+}
+
+// One at a time, from the top, so that the page can be read while the rest are drawn.
+for (const node of document.querySelectorAll("[data-figure]")) {
+  await window.Plotly.newPlot(node, JSON.parse(node.dataset.figure));
+  await new Promise((resolve) => setTimeout(resolve));
 }

@@ -184,6 +184,15 @@ def test_bounds_on_shares_and_on_a_column(demo, checked):
     assert failed(checked, "latency=1.5") == ["new"]
 
 
+def test_an_added_metric_brings_its_direction(rated, tmp_path):
+    store = summlens.open(shutil.copytree(rated.folder, tmp_path / "store"))
+    store.add_metric("storms", lambda _, summaries: [text.count("storm") for text in summaries], better="lower")
+    done = run(store, "--system", "new", "--compare", "base", "new", "--fail-on-regression", "--metric", "storms")
+    assert done.exit_code == 1 and "worse than base in storms (+0.500" in done.stderr
+    assert "worse in storms (0.500 against 0.000)" in done.stdout and "Agreement with storms" in done.stdout
+    assert "Use --fail-over storms=0.1" in str(run(store, "--fail-under", "storms=0.1").exception)
+
+
 def test_agreement_with_a_rating_is_spearmans(rated):
     found = rated.report()["agreement"]["input:rating"]["rouge1"]
     both = rated.scores().rename(columns={"input:rating": "rating"}).dropna(subset=["rating", "rouge1"])

@@ -65,7 +65,7 @@ def _pair(pairing: Pairing, report: Json) -> list[Component]:
     parts = [html.H2("The pair, on the same examples")]
     parts += side_by_side(pairing, compared, headline_metrics(pairing.queries), clickable=False)
     if claims := compared["worst_claims"]:
-        parts += [html.H3("Where B falls furthest behind A"), html.Ul(list(map(_claim, claims)), className="claims")]
+        parts += [html.H3("Where B falls furthest behind A"), html.Ul(list(map(_claim, claims)), className="worst-claims")]
     groups = {name: group["comparison"] for name, group in report.get("groups", {}).items()}
     for metric in [name for name in CAPTIONS if estimate_of(compared, name)][: 2 if RATE in compared else 1]:
         rows = [
@@ -82,7 +82,7 @@ def _claim(claim: Json) -> Component:
     change = " to ".join(written(claim[side], claim["metric"]) for side in ("first", "second"))
     where = html.Small([html.Bdi(claim["id"]), f" · {claim['metric']} {change} · {claim.get('verdict') or 'summary'}"])
     evidence = [html.P(["Closest in the source: ", html.Bdi(text)]) for text in claim.get("evidence", ())]
-    return html.Li([where, html.P(claim["text"], className="said", dir="auto"), *evidence])
+    return html.Li([where, html.P(claim["text"], className="claim-text", dir="auto"), *evidence])
 
 
 def _every_system(queries: Queries, report: Json) -> list[Component]:

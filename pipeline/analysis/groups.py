@@ -9,7 +9,7 @@ _BANDS = 5
 
 
 def groupable(queries: Queries) -> list[str]:
-    """The columns whose value belongs to an example, so that a group holds every system's summary of it."""
+    """The facets, the input's numeric columns, and the length of the source."""
     index = queries.index
     own = [name for name in index.numbers if name.startswith(OWN)]
     lengths = [name for name in queries.computed() if name == "source_words"]

@@ -101,9 +101,12 @@ def in_words(queries: Queries, selection: Selection, report: Json, *, pair_first
     systems, compared = report["systems"], report.get("comparison")
     if not compared and (pair := leading_pair(systems)):
         compared = comparison(Pairing(queries, selection, *pair), expected_metrics(queries))
+    elif compared and set(systems) < {compared["first"], compared["second"]}:  # only one side was asked for
+        both = selection.model_copy(update={"systems": (compared["first"], compared["second"])})
+        systems = figures(queries, both, expected_metrics(queries))["systems"]
     obstacles = (rates.why_no_rate(queries, system, selection) for system, row in systems.items() if RATE not in row)
     obstacle = next(filter(None, obstacles), None)
-    return answer(report | {"comparison": compared}, _directions(queries), obstacle, pair_first=pair_first)
+    return answer(report | {"systems": systems, "comparison": compared}, _directions(queries), obstacle, pair_first=pair_first)
 
 
 def _directions(queries: Queries) -> dict[str, str]:
