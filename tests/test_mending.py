@@ -19,7 +19,7 @@ from summlens.pipeline.curate.mending import Mend
 from summlens.pipeline.curate.recipe import Recipe
 from summlens.pipeline.curate.trimming import without_unsupported
 from summlens.pipeline.store.labels import Label
-from tests.stores import read_jsonl, scored
+from tests.stores import read_jsonl, scored, write_jsonl
 
 MILL = "The mill shut in May. Forty people lost their jobs. The owner blamed the price of power."
 FERRY = "The ferry docks at noon. Tickets are sold on the quay. Bicycles travel free of charge."
@@ -277,3 +277,22 @@ def test_trimming_keeps_exactly_the_supported_sentences_in_order(parts):
         assert [word for word in trimmed(marked).split() if word != "-"] == expected
     else:
         assert trimmed(marked) is None
+
+
+def test_a_grown_store_is_mended_in_each_inputs_own_form_and_filtered_across_them(tmp_path):
+    chat = [{"role": "user", "content": f"Summarise this.\n\n{MILL}"}, {"role": "assistant", "content": INVENTED}]
+    train = [{"id": "a", "messages": chat}, {"id": "b", "messages": [chat[0] | {"content": FERRY}, chat[1]]}]
+    test = [{"id": "c", "article": f"{FERRY} More soon.", "highlights": ["It docks.", INVENTED]}]
+    store = summlens.score(write_jsonl(tmp_path / "train.jsonl", train), tmp_path / "store", preset="lexical")
+    store.add(write_jsonl(tmp_path / "test.jsonl", test))
+    store.add_metric("size", lambda sources, summaries: list(map(len, summaries)), better="lower")
+    assert store.filter(tmp_path / "short.jsonl", keep="33%", by="size").kept == 1
+    assert read_jsonl(tmp_path / "short.jsonl") == test
+
+    label(store, 0, correction="The mill shut.")
+    label(store, 2, correction="It docks at noon.")
+    store.filter(tmp_path / "kept.jsonl", drop_leaks="train")
+    assert read_jsonl(tmp_path / "kept.jsonl") == [
+        {"id": "a", "messages": [chat[0], chat[1] | {"content": "The mill shut."}], "summlens_mended": "corrected"},
+        test[0] | {"highlights": ["It docks at noon.", INVENTED], "summlens_mended": "corrected"},
+    ]

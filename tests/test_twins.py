@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from summlens.commands.score import print_outcome
 from summlens.dashboard.curate.twins import twins_json
 from summlens.pipeline.analysis.twins import leak_sentences
 from summlens.pipeline.basics.example import Example
@@ -88,11 +89,13 @@ def leaky(tmp_path_factory):
     return scored(tmp_path_factory.mktemp("leaky"), rows, preset="lexical")
 
 
-def test_a_store_names_the_groups_and_says_where_they_straddle_a_split(leaky):
+def test_a_store_names_the_groups_and_says_where_they_straddle_a_split(leaky, capsys):
     assert leaky.twins().groupby("group").id.agg(list).tolist() == [["a1", "a2", "a3"], ["b1", "b2"], ["c1", "c2"]]
     assert leak_sentences(leaky.queries) == [
         "2 sources are in more than one split, exactly or nearly: 3 in train, 1 in test, 1 in dev."
     ]
+    print_outcome(leaky)
+    assert "2 sources are in more than one split" in capsys.readouterr().out
     assert twins_json(leaky.queries, 7, leaky.manifest.systems[0]) == {
         "listed": [{"row": 5, "id": "a2", "apart": ["split test"]}, {"row": 0, "id": "a1", "apart": []}],
         "more": 0,

@@ -58,14 +58,19 @@ def print_outcome(store: "Store") -> None:
     from summlens.pipeline.analysis.queries import Queries
     from summlens.pipeline.analysis.selection import EVERYTHING
     from summlens.pipeline.analysis.systems import system_rows
+    from summlens.pipeline.analysis.twins import leak_sentences
     from summlens.sheets import LEXICAL_MEANS, overview
 
     queries = Queries(Index(store, columns=["semantic", *LEXICAL_MEANS, "summary_words", "flags"]))
     means = [name for name, mean in queries.means(EVERYTHING, LEXICAL_MEANS).items() if mean is not None]
     rows = system_rows(queries, EVERYTHING, ["semantic", *means] if store.manifest.has_quadrants else means)
     terminal.print_sheets(overview({name: asdict(row) for name, row in rows.items()}))
-    for flag, count in queries.most_frequent(EVERYTHING, "flags", len(FLAGS)).items():
+    flags = queries.most_frequent(EVERYTHING, "flags", len(FLAGS))
+    for flag, count in flags.items():
         terminal.say(f"{flag}, {count:,} of the summaries: {FLAGS[flag]}")
+    if flags.keys() & {"duplicate_source", "near_duplicate_source"}:
+        for sentence in leak_sentences(Queries(Index(store, store.manifest.systems[:1]))):
+            terminal.say(sentence)
     terminal.say(f"Signature: {store.manifest.signature_line}")
     if not means:
         raise SummLensError(

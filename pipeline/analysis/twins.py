@@ -15,6 +15,7 @@ from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.store.reader import StoreReader
 from summlens.pipeline.text.text import Bools, Ints
 
+_FIRST_METHOD = 4  # stores of earlier methods have no twins, whatever their format
 _SPLIT_COLUMN = re.compile(r"(?:.*[._ ])?(?:split|partition|fold)s?(?:[._ ]name)?", re.IGNORECASE)
 _TRAINING = re.compile(r"(?<![a-z])train(?:ing)?(?![a-z])", re.IGNORECASE)
 _HELD_OUT = re.compile(r"(?<![a-z])(?:test(?:ing)?|dev|val(?:id|idation)?|eval|holdout)(?![a-z])", re.IGNORECASE)
@@ -104,7 +105,7 @@ class Twins:
 
     def of(self, row: int) -> Ints:
         """The other rows of its group."""
-        return self.rows[np.isin(self.groups, self.groups[self.rows == row]) & (self.rows != row)]
+        return np.asarray(self.rows[np.isin(self.groups, self.groups[self.rows == row]) & (self.rows != row)])
 
     def sides(self, column: str, rows: Ints | list[int]) -> list[str | None]:
         """The values of some members in a facet."""
@@ -123,7 +124,7 @@ def _twins_in(queries: Queries, system: str, _revision: int) -> Twins:
 
 
 def require_twins(store: StoreReader) -> None:
-    if store.manifest.format == 1:
+    if int(store.manifest.signature["method"]) < _FIRST_METHOD:
         raise SummLensError(
             f"The store {store.folder} was scored before near-duplicates were looked for.\n"
             "Run the `summlens score` command that made it again, with --rescore."

@@ -24,7 +24,7 @@ class Recipe(Strict):
     drop: tuple[Selection, ...] = ()
     drop_leaks: dict[str, tuple[str, ...]] = {}  # by facet, the values that are its training side
     one_per_source: bool = False
-    share: float = Field(1, ge=0, le=1)  # of what is left: the best
+    share: float = Field(default=1, ge=0, le=1)  # of what is left: the best
     by: str = "semantic"
     lowest: bool = False  # the best are those with the lowest values
     balanced: bool = False

@@ -12,7 +12,7 @@ from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.strict import Strict
 
 FORMAT = 3
-_UPGRADES = (  # from each format to the next; an empty file has format 0
+_UPGRADES: tuple[list[str], ...] = (  # from each format to the next; an empty file has format 0
     [
         "CREATE TABLE IF NOT EXISTS changes (fingerprint INTEGER NOT NULL, id TEXT NOT NULL, system TEXT NOT NULL, "
         "field TEXT NOT NULL, value, time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)"

@@ -88,4 +88,4 @@ def _shingles(source: str) -> NDArray[np.uint64]:
     letters = letters.ljust(_SHINGLE, b"\0")
     eights = np.ndarray(len(letters) - 7, "<u8", letters, strides=1) * _SPREAD  # the eight letters from each place on
     eights ^= eights >> np.uint64(32)
-    return (eights[:-16] * _SPREAD + eights[8:-8]) * _SPREAD + eights[16:]
+    return np.asarray((eights[:-16] * _SPREAD + eights[8:-8]) * _SPREAD + eights[16:])
