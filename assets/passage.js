@@ -10,15 +10,22 @@ export const targetOf = (link) => ({ start: link.target_start, end: link.target_
 
 // The number, from 1, of the passage that holds the best evidence for a supported claim. Null without passages.
 export function supportingPassage(parts, evidence, claim) {
-  const link = claim.verdict === "supported" && parts?.[0]?.kind === "passage" && evidence.find(({ start }) => start === claim.start);
+  const link =
+    claim.verdict === "supported" &&
+    parts?.[0]?.kind === "passage" &&
+    evidence.find(({ start }) => start === claim.start);
   return link ? parts.findLastIndex(({ start }) => start <= link.target_start) + 1 : null;
 }
 
 // What the systems were asked. A long one is folded, so that the source stays in view.
 export function instructionNode(instruction) {
   if (!instruction) return [];
-  return el("details", { class: "instruction", open: instruction.length <= 300 ? "" : null },
-    el("summary", {}, "Instruction, not part of the source"), el("p", { dir: "auto" }, instruction));
+  return el(
+    "details",
+    { class: "instruction", open: instruction.length <= 300 ? "" : null },
+    el("summary", {}, "Instruction, not part of the source"),
+    el("p", { dir: "auto" }, instruction),
+  );
 }
 
 export class Passage {
@@ -41,7 +48,8 @@ export class Passage {
       if (end === start) continue;
       const node = document.createElement("span");
       const piece = { start, end, node, passage: this };
-      const written = (node.textContent = this.textOf(piece));
+      const written = this.textOf(piece);
+      node.textContent = written;
       const endsLine = written.endsWith("\n");
       while (parts[opened]?.start <= start) {
         const { kind } = parts[opened++];

@@ -121,8 +121,8 @@ def _by_column(path: Path, content: dict[str, Any], has_text: bool, how: Reading
             f"{path} is laid out by column, but the columns differ in length: {counts}.\n"
             "If it is one example, put it between [ and ]."
         )
-    columns = {name: own for name, own in lists.items() if len(own) == len(first)}
-    return [content | {name: own[i] for name, own in columns.items()} for i in range(len(first))]
+    alike = {name: own for name, own in lists.items() if len(own) == len(first)}
+    return [content | {name: own[i] for name, own in alike.items()} for i in range(len(first))]
 
 
 def _with_id(key: Any, values: dict[str, Any]) -> dict[str, Any]:
