@@ -16,7 +16,8 @@ function words(text) {
 
 export function wordDiff(before, after) {
   const [a, b] = [words(before), words(after)];
-  if (a.length * b.length > MAX_CELLS) return el("p", { class: "lack" }, "These two are too long to compare word by word.");
+  if (a.length * b.length > MAX_CELLS)
+    return el("p", { class: "lack" }, "These two are too long to compare word by word.");
   const shared = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
   for (let i = a.length - 1; i >= 0; i--) {
     for (let j = b.length - 1; j >= 0; j--) {
@@ -24,11 +25,24 @@ export function wordDiff(before, after) {
     }
   }
   const runs = [];
-  const add = (tag, { written }) => (runs.at(-1)?.[0] === tag ? (runs.at(-1)[1] += written) : runs.push([tag, written]));
+  function add(tag, { written }) {
+    if (runs.at(-1)?.[0] === tag) runs.at(-1)[1] += written;
+    else runs.push([tag, written]);
+  }
   for (let i = 0, j = 0; i < a.length || j < b.length; ) {
-    if (a[i]?.key === b[j]?.key) add("span", b[(i++, j++)]);
-    else if (i < a.length && (j === b.length || shared[i + 1][j] >= shared[i][j + 1])) add("del", a[i++]);
+    if (a[i]?.key === b[j]?.key) {
+      add("span", b[j++]);
+      i++;
+    } else if (i < a.length && (j === b.length || shared[i + 1][j] >= shared[i][j + 1])) add("del", a[i++]);
     else add("ins", b[j++]);
   }
-  return el("div", { class: "passage" }, el("p", { dir: "auto" }, runs.map(([tag, text]) => el(tag, {}, text))));
+  return el(
+    "div",
+    { class: "passage" },
+    el(
+      "p",
+      { dir: "auto" },
+      runs.map(([tag, text]) => el(tag, {}, text)),
+    ),
+  );
 }

@@ -35,7 +35,9 @@ export function linksOf(summary, settings) {
     best: ranked.filter((match) => match.rank === 1),
     novel: layer("novel", summary[`${against}_novel_words`]),
     facts: layer("fact", summary[`${against}_novel_facts`]),
-    doubtful: layer("doubtful", isSource ? summary.words : []).filter(({ support }) => support !== null && support < facts.line),
+    doubtful: layer("doubtful", isSource ? summary.words : []).filter(
+      ({ support }) => support !== null && support < facts.line,
+    ),
     evidence: isSource ? (summary.evidence ?? []) : [],
     missed: layer("missed", isSource ? summary.key_sentences : summary.reference_claims).filter(isMissed),
     recalled: isSource ? [] : (summary.reference_claims ?? []),
@@ -45,7 +47,12 @@ export function linksOf(summary, settings) {
   };
 }
 
-export const targetRanges = (links) => [...[...links.copied, ...links.matches, ...links.evidence, ...links.attention, ...links.missed, ...links.recalled].map(targetOf), ...links.targetCredit];
+export const targetRanges = (links) => [
+  ...[...links.copied, ...links.matches, ...links.evidence, ...links.attention, ...links.missed, ...links.recalled].map(
+    targetOf,
+  ),
+  ...links.targetCredit,
+];
 
 // Marks a summary's own passage, and the target's too if it is given.
 export function annotate({ summary, links, passage }, target) {
@@ -76,9 +83,12 @@ export function annotate({ summary, links, passage }, target) {
 // What was not read as part of a claim: all between the claims, and within them, any letter or digit that is in no word.
 function markPassedOver({ claims, words, flags }, passage) {
   if (!words && !flags.some((flag) => SAYS_NOTHING.includes(flag))) return;
-  const [inClaim, inWord] = [claims, words].map((ranges) => new Set((ranges ?? []).flatMap((range) => passage.nodesIn(range))));
+  const [inClaim, inWord] = [claims, words].map(
+    (ranges) => new Set((ranges ?? []).flatMap((range) => passage.nodesIn(range))),
+  );
   for (const { node } of passage.pieces) {
-    if (!inWord.has(node) && (!inClaim.has(node) || /[\p{L}\p{N}*|]/u.test(node.textContent))) node.classList.add("passed");
+    if (!inWord.has(node) && (!inClaim.has(node) || /[\p{L}\p{N}*|]/u.test(node.textContent)))
+      node.classList.add("passed");
   }
 }
 
@@ -86,5 +96,6 @@ function markPassedOver({ claims, words, flags }, passage) {
 function markCredit(passage, credits) {
   const values = credits.map(({ credit }) => credit);
   const [least, most] = [Math.min(...values), Math.max(...values)];
-  for (const word of credits) passage.mark(word, "credit", { credit: most - least > 1e-4 ? (word.credit - least) / (most - least) : 1 });
+  for (const word of credits)
+    passage.mark(word, "credit", { credit: most - least > 1e-4 ? (word.credit - least) / (most - least) : 1 });
 }

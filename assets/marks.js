@@ -20,6 +20,9 @@ export function marksOn(plot, summaries, chosen, { pinned = false } = {}) {
     const places = ["x", "y"].map((axis) => (values[plot[axis]] == null ? NaN : share(plot, axis, values[plot[axis]])));
     const [left, bottom] = places.map((place) => clamp(place, 0, 1));
     if (Number.isNaN(left + bottom) || (!pinned && (left !== places[0] || bottom !== places[1]))) return [];
-    return el("i", { class: system === chosen ? "ring" : "sibling", style: `left: ${left * 100}%; bottom: ${bottom * 100}%` });
+    return el("i", {
+      class: system === chosen ? "ring" : "sibling",
+      style: `left: ${left * 100}%; bottom: ${bottom * 100}%`,
+    });
   });
 }

@@ -22,12 +22,18 @@ export class Minimap {
 
   scrollTo({ clientY }) {
     const { top, height } = this.node.getBoundingClientRect();
-    this.scroller.scrollTo({ top: ((clientY - top) / height) * this.scroller.scrollHeight - this.scroller.clientHeight / 2, behavior: "instant" });
+    this.scroller.scrollTo({
+      top: ((clientY - top) / height) * this.scroller.scrollHeight - this.scroller.clientHeight / 2,
+      behavior: "instant",
+    });
   }
 
   placeWindow() {
     const { scrollTop, scrollHeight, clientHeight } = this.scroller;
-    Object.assign(this.window.style, { top: `${(scrollTop / scrollHeight) * 100}%`, height: `${(clientHeight / scrollHeight) * 100}%` });
+    Object.assign(this.window.style, {
+      top: `${(scrollTop / scrollHeight) * 100}%`,
+      height: `${(clientHeight / scrollHeight) * 100}%`,
+    });
   }
 
   // An element's lines, as shares of the scrolled area.
@@ -35,7 +41,12 @@ export class Minimap {
     if (!this.boxes.has(node)) {
       const { scrollTop, scrollHeight } = this.scroller;
       const [top, text] = [this.scroller.getBoundingClientRect().top, this.passage.node.getBoundingClientRect()];
-      const shares = (box) => [(box.left - text.left) / text.width, (box.top - top + scrollTop) / scrollHeight, box.width / text.width, box.height / scrollHeight];
+      const shares = (box) => [
+        (box.left - text.left) / text.width,
+        (box.top - top + scrollTop) / scrollHeight,
+        box.width / text.width,
+        box.height / scrollHeight,
+      ];
       this.boxes.set(node, [...node.getClientRects()].map(shares));
     }
     return this.boxes.get(node);
@@ -60,7 +71,12 @@ export class Minimap {
     for (const [boxes, fill, thickness, least] of layers) {
       pen.fillStyle = fill;
       for (const [x, y, w, h] of boxes) {
-        pen.fillRect(x * width, (y + (h * (1 - thickness)) / 2) * height, Math.max(w * width, least * 1.5), Math.max(h * height * thickness, least));
+        pen.fillRect(
+          x * width,
+          (y + (h * (1 - thickness)) / 2) * height,
+          Math.max(w * width, least * 1.5),
+          Math.max(h * height * thickness, least),
+        );
       }
     }
     this.placeWindow();

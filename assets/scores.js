@@ -10,19 +10,26 @@ export function roundedDown(value) {
   return (rounded > value ? rounded - 0.01 : rounded).toFixed(2);
 }
 
-function formatted(column, value, lines) {
-  if (lines.some((line) => value < line && line <= Number(value.toFixed(2)))) return roundedDown(value);
-  const digits = facts.counts.includes(column) || Math.abs(value) >= 100 ? 0 : 2;
-  return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
-}
-
-export function scoreList({ values, lines }, columns) {
-  const known = columns.filter((column) => values[column] != null);
+export function scoreList({ written }, columns) {
+  const known = columns.filter((column) => written[column]);
   return known.map((column) =>
-    el("span", { class: "score", "data-tip": facts.meanings[column] }, `${titleOf(column)} `, el("b", {}, formatted(column, values[column], lines))),
+    el(
+      "span",
+      { class: "score", "data-tip": facts.meanings[column] },
+      `${titleOf(column)} `,
+      el("b", {}, written[column]),
+    ),
   );
 }
 
 export function quadrantBadge(quadrant) {
-  return quadrant && el("span", { class: `badge ${quadrant}`, "data-tip": facts.meanings[quadrant] }, el("i", { class: `glyph ${quadrant}` }), quadrant);
+  return (
+    quadrant &&
+    el(
+      "span",
+      { class: `badge ${quadrant}`, "data-tip": facts.meanings[quadrant] },
+      el("i", { class: `glyph ${quadrant}` }),
+      quadrant,
+    )
+  );
 }

@@ -30,7 +30,6 @@ def facts(manifest: Manifest) -> dict[str, Any]:
 def preset_facts(preset: str) -> dict[str, Any]:
     return {
         "meanings": {name: meaning(name) for name in METRICS} | FLAGS | {q.name: f"It {q.meaning}." for q in QUADRANTS},
-        "counts": [name for name, metric in METRICS.items() if metric.is_count],
         "line": LINE,
         "settings": default_settings(preset),
         "credit": "BERTScore" if preset == "paper" else "embedding",

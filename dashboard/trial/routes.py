@@ -10,6 +10,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 from summlens.dashboard.trial.jobs import Jobs
 from summlens.dashboard.view import Json, view_of
+from summlens.dashboard.widgets import written_values
 from summlens.pipeline.align.links import Records
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.basics.errors import SummLensError
@@ -87,7 +88,8 @@ def trial_routes(queries: Queries, models: dict[str, str]) -> Blueprint:
         for key, row in enumerate(answer["summaries"]):
             values = {name: row[name] for name in METRICS}
             quadrant, lines = queries.quadrant_of(selection, values), list(selection.quadrant_lines.values())
-            found.append(row | {"key": key, "values": values, "quadrant": quadrant, "lines": lines})
+            written = written_values(values, lines)
+            found.append(row | {"key": key, "values": values, "written": written, "quadrant": quadrant})
         return answer | {"row": None, "document": texts.source, "references": texts.references, "summaries": found}
 
     @api.post("/write")

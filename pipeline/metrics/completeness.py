@@ -30,10 +30,13 @@ class Conveyed:
 
     def key_sentences(self) -> tuple[Ints, Floats, Floats]:
         """The sentences that matter most, in order; their shares of the salience; and how far each is conveyed."""
-        weights, credits = np.add.reduceat([self.salience, self.salience * self.credit], self.source.content_firsts, 1)
+        firsts = self.source.content_firsts
+        weights = np.add.reduceat(self.salience, firsts)
+        # Here words count alike. The salient ones recur, and a summary has them whichever sentence it conveys.
+        credits = np.add.reduceat(self.credit, firsts) / np.diff(firsts, append=len(self.credit))
         count = min(_MAX_KEY_SENTENCES, round(math.sqrt(len(weights))))
         keys = np.sort(np.argsort(-weights, kind="stable")[:count])
-        return keys, weights[keys], _above_chance(credits[keys] / weights[keys])
+        return keys, weights[keys], _above_chance(credits[keys])
 
 
 def word_credit(source: Floats, summary: Floats, is_copied: Bools, baseline: float) -> Floats:

@@ -8,8 +8,8 @@ import pandas as pd
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import Example
 from summlens.pipeline.formats.reading.examples import joined
-from summlens.pipeline.formats.reading.sources import Source, source_of
-from summlens.pipeline.formats.reading.texts import MAX_SOURCE, MAX_SUMMARY, texts_in
+from summlens.pipeline.formats.reading.sources import Source
+from summlens.pipeline.formats.reading.texts import MAX_SUMMARY, source_in, texts_in
 
 Texts = str | Sequence[str] | None
 Passages = str | Sequence[str | Mapping[str, Any]] | None
@@ -18,8 +18,8 @@ _SYSTEM = "summary"
 
 
 def example_of(source: Passages, summary: Texts, reference: Texts = None, *, row: int = 0) -> Example:
-    own, summaries = _source(source), {_SYSTEM: joined(_texts(summary, "summary", MAX_SUMMARY))}
-    return Example(row, str(row), own.text, summaries, _texts(reference, "reference", MAX_SUMMARY), {}, parts=own.parts)
+    own, summaries = _source(source), {_SYSTEM: joined(_texts(summary, "summary"))}
+    return Example(row, str(row), own.text, summaries, _texts(reference, "reference"), {}, parts=own.parts)
 
 
 def examples_of(**given: Iterable[Any] | None) -> list[Example]:
@@ -38,17 +38,16 @@ def examples_of(**given: Iterable[Any] | None) -> list[Example]:
 
 
 def _source(given: object) -> Source:
-    given = _plain(given)
-    is_objects = isinstance(given, list) and not all(isinstance(item, str | None) for item in given)
-    if source := source_of(given if is_objects else _texts(given, "source", MAX_SOURCE)):
-        _texts([source.text], "source", MAX_SOURCE)  # passages that are objects have not met the limit yet
-        return source
-    raise SummLensError("A source's passages must be strings or dicts with a `text`, or else turns of a conversation.")
+    if (source := source_in(_plain(given), "The call", "a source")) is None:
+        raise SummLensError(
+            "A source must be a string, or a list of passages (strings, or dicts with a `text`) or of a chat's turns."
+        )
+    return source
 
 
-def _texts(given: object, role: str, limit: int) -> list[str]:
+def _texts(given: object, role: str) -> list[str]:
     given = _plain(given)
-    if (texts := texts_in(given, limit, "The call", f"a {role}")) is None:
+    if (texts := texts_in(given, MAX_SUMMARY, "The call", f"a {role}")) is None:
         parts = given if isinstance(given, list) else [given]
         strange = next(type(part).__name__ for part in parts if not isinstance(part, str | None))
         raise SummLensError(f"A {role} must be a string or a list of strings, not {strange}.")

@@ -27,6 +27,9 @@ def test_omissions_show_on_the_source_on_the_reference_and_in_diff(visit, serve,
     expect(missed).to_have_count(0)
     page.click("[data-layer=missed]")
 
+    page.get_by_role("button", name="Plot completeness").click()
+    expect(page.locator("#quadrant-scatter .xtitle")).to_contain_text("completeness")
+
     page.get_by_role("button", name="Diff", exact=True).click()
     expect(page.locator("[data-system=flood] .covered li").first).to_contain_text(FLOOD[0])
     expect(page.locator("[data-system=flood] .dropped")).to_have_count(0)
