@@ -38,9 +38,15 @@ def test_completeness_is_neither_length_nor_copying_nor_the_lead(scorer):
 
 
 def test_completeness_runs_from_another_topic_to_the_whole_source(scorer):
-    assert scorer.score(SOURCE, "The violinist cancelled her spring tour of Japan.").completeness < 0.05
+    assert scorer.score(SOURCE, "The violinist cancelled her spring tour of Japan.").completeness < 0.15
     whole = scorer.score(SOURCE, SOURCE)
     assert (whole.completeness, whole.missed) == (pytest.approx(1), [])
+
+
+def test_a_little_of_the_source_is_more_than_none_of_it(scorer):
+    source = "The dam is 41 m tall. It was finished in 1962."
+    little, none = scorer.score_many([source] * 2, ["It was finished in 1962.", "Copper prices slid."])
+    assert little.completeness > none.completeness
 
 
 def test_another_sentence_never_lowers_completeness_and_a_repeat_adds_nothing(scorer):

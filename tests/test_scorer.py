@@ -50,8 +50,9 @@ def test_results_and_claims_equal_a_stores(scorer, score):
     assert stored.where(stored.notna(), None).to_dict("records") == [
         {c: getattr(r, c) for c in columns} for r in results
     ]
-    claims = store.claims().query("system == 'model'").drop(columns=["row", "id", "system"])
-    assert claims.to_dict("records") == [claim for result in results for claim in result.to_dict()["claims"]]
+    claims = store.claims().query("system == 'model'").drop(columns=["row", "id", "system"]).astype(object)
+    own = [claim for result in results for claim in result.to_dict()["claims"]]
+    assert claims.where(claims.notna(), None).to_dict("records") == own
 
 
 def test_a_result_tells_its_claims_as_text(scorer, capfd):
@@ -83,7 +84,7 @@ def test_a_claim_names_the_passage_that_supports_it(scorer):
 
 
 def test_a_summary_on_which_the_scoring_fails_costs_no_other_its_scores(monkeypatch):
-    odd = replace(METRICS["density"], measure=lambda found: math.nan if found.raw == WRONG else 1.0)
+    odd = replace(METRICS["density"], measure=lambda found: math.nan if found.summary and found.raw == WRONG else 1.0)
     monkeypatch.setitem(METRICS, "density", odd)
     right, wrong = summlens.Scorer("lexical").score_many([SOURCE] * 2, [RIGHT, WRONG])
     assert (right.density, wrong.density, wrong.flags) == (1, None, ["unreadable"])

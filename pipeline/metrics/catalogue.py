@@ -61,7 +61,7 @@ GROUPS: dict[str, list[Metric]] = {
         Metric(
             "completeness",
             "How much of what matters in the source the summary conveys. It needs no reference. A summary of another "
-            "source gets about 0, and the whole source 1.",
+            "source gets about 0.1, and the whole source 1.",
             lambda f: f.conveyed.completeness if f.conveyed else None,
             better="higher",
         ),

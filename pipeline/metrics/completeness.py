@@ -12,7 +12,7 @@ _FAR, _NEAR = 0.1, 0.6  # the cosines at which a source word gets no credit, and
 # A copied word brings its context along, and so has higher cosines than the same word in new wording. This factor makes
 # up for that. Without it, a source's opening outscores most summaries that say more.
 _REWORDED = 1.3
-_CHANCE = 0.3  # the credit that a summary of another source gets
+_CHANCE, _SCORE_AT_CHANCE = 0.3, 0.1  # the credit that a summary of another source gets, and its score
 _MAX_KEY_SENTENCES = 12
 
 
@@ -26,7 +26,9 @@ class Conveyed:
 
     @property
     def completeness(self) -> float:
-        return float(_above_chance(np.average(self.credit.astype(float), weights=self.salience)))
+        """Credit that chance could give is squeezed and not cut off, so that poor summaries are still told apart."""
+        credit = np.average(self.credit.astype(float), weights=self.salience)
+        return float(np.interp(credit, [0, _CHANCE, 1], [0, _SCORE_AT_CHANCE, 1]))
 
     def key_sentences(self) -> tuple[Ints, Floats, Floats]:
         """The sentences that matter most, in order; their shares of the salience; and how far each is conveyed."""
@@ -36,7 +38,7 @@ class Conveyed:
         credits = np.add.reduceat(self.credit, firsts) / np.diff(firsts, append=len(self.credit))
         count = min(_MAX_KEY_SENTENCES, round(math.sqrt(len(weights))))
         keys = np.sort(np.argsort(-weights, kind="stable")[:count])
-        return keys, weights[keys], _above_chance(credits[keys])
+        return keys, weights[keys], closeness(credits[keys], _CHANCE, 1)
 
 
 def word_credit(source: Floats, summary: Floats, is_copied: Bools, baseline: float) -> Floats:
@@ -44,7 +46,3 @@ def word_credit(source: Floats, summary: Floats, is_copied: Bools, baseline: flo
     factors = np.where(is_copied, 1, _REWORDED).astype(np.float32)
     best = [(factors * closeness(block, baseline, 1)).max(axis=1) for block in similarity_blocks(source, summary)]
     return closeness(np.concatenate(best), _FAR, _NEAR)
-
-
-def _above_chance(credit: Floats) -> Floats:
-    return closeness(credit, _CHANCE, 1)
