@@ -289,10 +289,18 @@ def test_a_grown_store_is_mended_in_each_inputs_own_form_and_filtered_across_the
     assert store.filter(tmp_path / "short.jsonl", keep="33%", by="size").kept == 1
     assert read_jsonl(tmp_path / "short.jsonl") == test
 
-    label(store, 0, correction="The mill shut.")
-    label(store, 2, correction="It docks at noon.")
-    store.filter(tmp_path / "kept.jsonl", drop_leaks="train")
-    assert read_jsonl(tmp_path / "kept.jsonl") == [
+    label(store, 0, "assistant", correction="The mill shut.")
+    store.filter(tmp_path / "chats.jsonl", system="assistant", drop_leaks="train")
+    assert read_jsonl(tmp_path / "chats.jsonl") == [
         {"id": "a", "messages": [chat[0], chat[1] | {"content": "The mill shut."}], "summlens_mended": "corrected"},
+        test[0],
+    ]
+    label(store, 2, correction="It docks at noon.")
+    store.filter(tmp_path / "kept.jsonl")
+    assert read_jsonl(tmp_path / "kept.jsonl") == [
+        *train,
         test[0] | {"highlights": ["It docks at noon.", INVENTED], "summlens_mended": "corrected"},
     ]
+    label(store, 0, correction="A chat has no place for a reference.")
+    with pytest.raises(SummLensError, match="example a cannot be written as corrected"):
+        store.filter(tmp_path / "none.jsonl")

@@ -93,7 +93,11 @@ class Export:
         added, system = self._added.of(row), self._outcome.recipe.system
         if not (how := added.pop(MENDED, None)):
             return [_with_columns(record, added) for record in records]
-        mended = with_summary(records, self._store.manifest.input_of(row).columns, system, summary or "")
+        try:
+            mended = with_summary(records, self._store.manifest.input_of(row).columns, system, summary or "")
+        except SummLensError as error:
+            name = self._outcome.queries.by_row(system, ["id"])["id"][row]
+            raise SummLensError(f"The example {name} cannot be written as {how}. {error}") from error
         return [
             _with_columns(new, added if new == old else {MENDED: how} | added)
             for old, new in zip(records, mended, strict=True)
