@@ -44,7 +44,7 @@ def text_page(
     source: str | None, references: list[str], row: dict[str, Any], preset: str, parts: Sequence[Part]
 ) -> str:
     """The comparison of a summary that is in no store."""
-    summary = row | {"key": 0, "values": {name: row[name] for name in METRICS}, "lines": [LINE]}
+    summary: dict[str, Any] = row | {"key": 0, "values": {name: row[name] for name in METRICS}, "lines": [LINE]}
     summary["written"] = written_values(summary["values"], [LINE])
     example = {
         "id": "",

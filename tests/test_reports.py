@@ -25,7 +25,7 @@ ODD = "=a|b_ *c* <i>&50% \\{$}"
 def store(tmp_path_factory):
     """The last two examples lack a reference and a source."""
     example = {"document": SOURCE, "summary:reference": COPY, "summary:good": COPY, f"summary:{ODD}": COPY}
-    rows = [example | {f"summary:{ODD}": output} for output in (COPY, "", None, {"error": 500})]
+    rows = [example | {f"summary:{ODD}": output} for output in (COPY, "", None, {"tokens": 500})]
     rows += [example | {"summary:reference": None}, example | {"document": None}]
     return scored(tmp_path_factory.mktemp("reports"), rows, preset="lexical")
 

@@ -62,10 +62,13 @@ def _opening(report: Json, pair: tuple[str, ...]) -> list[Component]:
 
 def _pair(pairing: Pairing, report: Json) -> list[Component]:
     compared = report["comparison"]
-    parts = [html.H2("The pair, on the same examples")]
+    parts: list[Component] = [html.H2("The pair, on the same examples")]
     parts += side_by_side(pairing, compared, headline_metrics(pairing.queries), clickable=False)
     if claims := compared["worst_claims"]:
-        parts += [html.H3("Where B falls furthest behind A"), html.Ul(list(map(_claim, claims)), className="worst-claims")]
+        parts += [
+            html.H3("Where B falls furthest behind A"),
+            html.Ul(list(map(_claim, claims)), className="worst-claims"),
+        ]
     groups = {name: group["comparison"] for name, group in report.get("groups", {}).items()}
     for metric in [name for name in CAPTIONS if estimate_of(compared, name)][: 2 if RATE in compared else 1]:
         rows = [

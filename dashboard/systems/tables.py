@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
@@ -29,7 +30,7 @@ def table(head: Sequence[Component], rows: Sequence[Sequence[Component]], label:
     return html.Div(whole, className="table-responsive", tabIndex=0, role="group", **attributes(aria_label=label))
 
 
-def metric_heading(manifest: Manifest, name: str, **more: str) -> Component:
+def metric_heading(manifest: Manifest, name: str, **more: Any) -> Component:
     info = SHARES.get(name) or manifest.metrics.get(name)
     better = f" {info.better.capitalize()} is better." if info and info.better != "neither" else ""
     tip = info.meaning.replace("`", "") + better if info else None
@@ -66,7 +67,7 @@ def systems_table(manifest: Manifest, systems: Json, kind: str, metrics: Sequenc
     head = [html.Th("system"), *(metric_heading(manifest, name, className="number") for name in metrics)]
     rows = []
     for system, row in systems.items():
-        cells = [html.Th([html.Bdi(system), html.Small(f"n = {row['summaries']:,}")], scope="row")]
+        cells: list[Component] = [html.Th([html.Bdi(system), html.Small(f"n = {row['summaries']:,}")], scope="row")]
         for name in metrics:
             left_out = sum(row["left_out"].get(name, {}).values())
             cells.append(estimate_cell(estimate_of(row, name), name, left_out=left_out))
@@ -137,6 +138,10 @@ def agreement_tables(manifest: Manifest, agreements: Json) -> list[Component]:
             ]
             for name, own in found.items()
         ]
-        heading = ["Agreement with ", html.Bdi(title(rating)), html.Small("Spearman's correlation")]
+        heading: list[str | Component] = [
+            "Agreement with ",
+            html.Bdi(title(rating)),
+            html.Small("Spearman's correlation"),
+        ]
         parts += [html.H2(heading), table(head, rows, f"Agreement with {title(rating)}")]
     return parts

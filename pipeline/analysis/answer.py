@@ -33,7 +33,8 @@ _MOST_NAMED = 3
 
 def estimate_of(row: Json, metric: str) -> Json | None:
     """From a system's row, or from a comparison."""
-    found: Json | None = row.get(RATE) if metric == RATE else row.get("means", row.get("differences", {})).get(metric)
+    holder = row if metric == RATE else row["means" if "means" in row else "differences"]
+    found: Json | None = holder.get(metric)
     return found
 
 

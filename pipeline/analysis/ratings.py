@@ -67,7 +67,7 @@ def _spearman(x: Numbers, y: Numbers, groups: Numbers | None = None) -> Estimate
     mean = float(_correlation(moments.sum(axis=0)))
     if len(moments) < _FEWEST:
         return Estimate(mean, None, None, len(x))
-    low, high = np.nanpercentile(_correlation(resampled(moments).T), [2.5, 97.5]).tolist()
+    low, high = np.nanpercentile(_correlation(resampled(moments.astype(float)).T), [2.5, 97.5]).tolist()
     return Estimate(mean, low, high, len(x))
 
 

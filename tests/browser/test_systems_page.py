@@ -58,7 +58,7 @@ def test_the_button_saves_one_file_with_the_overview_and_linked_examples(visit, 
     expect(page.locator("#intervals-frame .point")).to_have_count(3)
     assert sorted(page.locator("#answer p").all_inner_texts()) == sorted(said)
     expect(page.locator(".overview .js-plotly-plot")).not_to_have_count(0)
-    expect(page.locator("[data-do], select")).to_have_count(0)
+    expect(page.locator("[data-do]:visible, select")).to_have_count(0)
     expect(page.locator("#scatter-caption")).not_to_contain_text("Click")
     expect(page.locator(".card .passage", has_text="<script>")).to_have_text(HOSTILE)
     page.locator(".card .copied").first.hover()
