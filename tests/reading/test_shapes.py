@@ -105,7 +105,7 @@ def test_standard_input_is_known_by_its_content(monkeypatch):
     tables = [FRAME.to_csv(index=False, sep=mark).encode("utf-16") for mark in ",\t"]
     for content in (lines, gzip.compress(lines), FRAME.to_json(indent=1).encode(), FRAME.to_parquet(), *tables):
         pipe(monkeypatch, content)
-        assert examples(["-"]) == EXPECTED
+        assert examples(["-"]) == examples("-") == EXPECTED
     pipe(monkeypatch, "\n".join(SUMMARIES).encode())
     assert examples(FRAME[["id", "text"]], reference_files=["-"]) == EXPECTED
     pipe(monkeypatch, lines + b"{")

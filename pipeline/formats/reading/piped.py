@@ -7,10 +7,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Any
+from weakref import finalize
 from zipfile import ZipFile, is_zipfile
 
 from summlens.pipeline.basics.errors import SummLensError
@@ -69,7 +71,8 @@ def _save(name: str, folder: Path, how: Reading, *, may_be_lines: bool) -> Path:
     try:
         with path.open("wb") as copy:
             if is_stdin:
-                shutil.copyfileobj(sys.stdin.buffer, copy)
+                (kept := _kept(sys.stdin.buffer)).seek(0)
+                shutil.copyfileobj(kept, copy)
             else:
                 with Path(name).open("rb") as pipe:
                     shutil.copyfileobj(pipe, copy)
@@ -78,6 +81,15 @@ def _save(name: str, folder: Path, how: Reading, *, may_be_lines: bool) -> Path:
     packing = _ending_by_start(path, _PACKINGS)
     path = path.rename(folder / f"{stem}{packing}")
     return path.rename(folder / f"{stem}{_format(path, how, may_be_lines=may_be_lines)}{packing}")
+
+
+@lru_cache(1)
+def _kept(stream: IO[bytes]) -> IO[bytes]:
+    """A command may read its input again in another way, as `add` does when it finds no source."""
+    copy = TemporaryFile()  # noqa: SIM115
+    finalize(stream, copy.close)
+    shutil.copyfileobj(stream, copy)
+    return copy
 
 
 def _ending_by_start(path: Path, endings: dict[bytes, str]) -> str:
