@@ -28,14 +28,9 @@ ROWS = [
 
 
 @pytest.fixture(scope="session")
-def playwright():
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="session")
-def browser(playwright):
-    return launch(playwright)
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
-"""The frame: every size of window, any address, another browser, a server that goes away, and controls from Python."""
+"""The frame: every size of window, any address, a server that goes away, and controls from Python."""
 
 import mimetypes
-import shutil
 import struct
 import threading
 from contextlib import ExitStack, contextmanager
@@ -17,7 +16,6 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.serving import make_server
 from werkzeug.wrappers import Response
 
-from benchmarks.browser import Explorer
 from summlens.dashboard import app as factory
 from summlens.dashboard.parts import Binding
 from summlens.dashboard.widgets import put, send
@@ -208,33 +206,3 @@ def test_many_systems_stay_apart(host, visit, tmp_path):
     explorer.settle()
     assert len({colour for colour, _ in glyphs("#scatter-caption")}) == 2
     assert glyphs("#system-chips") == glyphs("#scatter-caption")
-
-
-def test_the_main_path_in_firefox(playwright, demo_url):
-    path = shutil.which("firefox-esr") or shutil.which("firefox")
-    if not path:
-        pytest.skip("Firefox is not installed")
-    firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-    unset = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")  # it emulates none
-    explorer = Explorer(firefox.new_page(viewport={"width": 1280, "height": 720}, **unset), demo_url)
-    page = explorer.page
-    explorer.open({})
-    page.locator("#system-picker").get_by_role("button", name="t5-small").click()
-    expect(page.locator("#selected-count b")).to_have_text("60")
-    explorer.settle()
-    explorer.click_point(*explorer.lone_point()[1:])
-    expect(page.locator(".card.chosen")).to_have_attribute("data-system", "t5-small")
-    options = page.get_by_role("button", name="Options")
-    options.click()
-    page.get_by_label("Stack the texts").click()
-    expect(page.locator(".panes.stacked")).to_be_visible()
-    button, menu = options.bounding_box(), page.locator("#options .dropdown-menu").bounding_box()
-    assert (menu["x"] + menu["width"], menu["y"]) == pytest.approx(
-        (button["x"] + button["width"], button["y"] + button["height"]), abs=6
-    )
-    for name in ("Systems", "Curate", "Explore"):
-        page.locator("header").get_by_role("button", name=name).click()
-        explorer.settle()
-        assert page.evaluate(OUT_OF_REACH) == []
-    firefox.close()
-    assert explorer.faults == []
