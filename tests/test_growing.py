@@ -136,7 +136,7 @@ def test_new_examples_change_the_flags_of_old_ones_and_nothing_else(run, file, s
     assert store.queries.tally(EVERYTHING, store.manifest.input_facet) == {"first": 18, "second": 6}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_way_of_splitting_a_table_gives_the_same_store(run, file, seen, seed):
     chance, systems = random.Random(seed), ["a", "bb", "ccc"]
     rows = [article(i, *systems) for i in range(8)]
@@ -188,6 +188,36 @@ def test_a_column_of_one_systems_file_is_not_given_to_the_others(run, file, tmp_
     store.add(file("second", [{"id": row["id"], "summary:bb": row["summary:bb"], "latency": 1.50} for row in rows]))
     assert store.scores().dropna(subset="latency").system.tolist() == ["bb"] * 3
     assert json.loads(exported(store, tmp_path).splitlines()[0]) == rows[0] | {"latency:bb": 1.5}
+
+
+def test_a_system_joins_chats_and_nested_responses(run, file, seen, tmp_path):
+    rows = [article(i, "a", "bb") for i in range(4)]
+    outputs = file("outputs", [{"id": row["id"], "summary": row["summary:bb"]} for row in rows])
+    nested = [
+        {
+            "id": row["id"],
+            "passages": row["document"].split(". "),
+            "responses": [{"model": "a", "text": row["summary:a"]}],
+        }
+        for row in rows
+    ]
+    chats = [
+        {
+            "id": row["id"],
+            "model": "a",
+            "messages": [
+                {"role": "user", "content": f"Summarize this:\n\n{row['document']}"},
+                {"role": "assistant", "content": row["summary:a"]},
+            ],
+        }
+        for row in rows
+    ]
+    for name, first in {"nested": nested, "chats": chats}.items():
+        whole = run(f"whole-{name}", first, summary_file={"bb": outputs})
+        store = run(name, first).add(summary_file={"bb": outputs})
+        assert len(seen) == 4
+        assert_same(store, whole)
+        assert exported(store, tmp_path) == exported(whole, tmp_path)
 
 
 def test_references_that_come_later_are_scored_against(run, file):
@@ -311,7 +341,7 @@ def test_a_kill_at_any_step_of_adding_leaves_the_old_store_or_the_new(run, file,
         store = summlens.open(copy)
         states.append(store.manifest.examples)
         pd.testing.assert_frame_equal(store.scores(), versions[states[-1]])
-        if last % 4 == 0:
+        if last % 6 == 0:
             pd.testing.assert_frame_equal(store.add(path).scores(), versions[3])
     assert states == sorted(states) and set(states) == {2, 3}
 

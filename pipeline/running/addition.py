@@ -11,7 +11,7 @@ import pandas as pd
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE, Example
-from summlens.pipeline.formats.reading.columns import PREFIX, names_a_text
+from summlens.pipeline.formats.reading.columns import PREFIX, SYSTEM, is_like, names_a_text
 from summlens.pipeline.formats.reading.instructions import Reading
 from summlens.pipeline.formats.reading.read import Input, read
 from summlens.pipeline.running.matching import Matches, match
@@ -117,7 +117,7 @@ def _outputs_alone(input: Any, how: Reading, refusal: SummLensError) -> Input:
 
 def _beside_the_store(store: StoreReader, how: Reading) -> Addition:
     """Files of summaries are paired with the store's examples as they would be with an input's."""
-    examples = pd.DataFrame(_identities(store), dtype=object)
+    examples = pd.DataFrame(_identities(store, how.id or "id"), dtype=object)
     named = [PREFIX + system for system in how.summary_files]
     try:
         given = read(examples, replace(how, no_source=True, summaries=named))
@@ -128,10 +128,15 @@ def _beside_the_store(store: StoreReader, how: Reading) -> Addition:
     return Addition(given, Path(how.side_files[0]).stem, roles, matches, has_own_columns=False)
 
 
-def _identities(store: StoreReader) -> Iterator[dict[str, str | None]]:
+def _identities(store: StoreReader, id_column: str) -> Iterator[dict[str, str | None]]:
     """All that another file might know an example by."""
-    id_column = store.manifest.columns.get("id")
+    names = {own.name for own in store.manifest.metadata if not own.per_summary}
+    names = {name for name in names if not names_a_text(name, Reading()) and not is_like(name, SYSTEM)}
     for shard in range(len(store.manifest.shards)):
         for own in store.read("examples", shard, columns=["id", "document", "metadata"]).to_pylist():
-            cells = {name: cell for name, cell in own["metadata"] if not names_a_text(name, Reading())}
-            yield ({"id": own["id"]} if id_column else {}) | {"document": own["document"]} | cells
+            cells = {name: cell for name, cell in own["metadata"] if name in names}
+            yield (
+                ({id_column: own["id"]} if "id" in store.manifest.columns else {})
+                | {"document": own["document"]}
+                | cells
+            )

@@ -48,7 +48,7 @@ class Corpus(Protocol):
 
 class OneInput:
     def __init__(self, given: Input, shard_work: int, notes: list[str]) -> None:
-        self.examples, self.hashes = given.examples, getattr(given, "repeat_hashes", {})
+        self.examples, self.hashes = given.examples, given.repeat_hashes
         roles, schema, count = given.rows.columns.roles, encoded(given.schema), len(given.sizes)
         self.contents = Contents(
             name=given.name,

@@ -5,7 +5,7 @@ from typing import Any
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE, Example
-from summlens.pipeline.formats.reading.columns import PREFIX
+from summlens.pipeline.formats.reading.columns import PREFIX, grows_by_rows
 from summlens.pipeline.formats.reading.examples import system_of
 from summlens.pipeline.formats.reading.records import AS_TYPED, Record, typed_json
 
@@ -60,7 +60,7 @@ def joined(ours: Side, theirs: Side) -> Example:
     )
     if example == old:
         return old
-    write = _with_long_records if "system" in ours.roles else _with_wide_record
+    write = _with_long_records if grows_by_rows(ours.roles) else _with_wide_record
     return write(replace(ours, example=example), old, theirs, taken)
 
 

@@ -23,7 +23,7 @@ def load_hashes(folder: Path, manifest: Manifest) -> dict[str, NDArray[Any]] | N
     """None if they are missing, damaged or of other rows."""
     try:
         with np.load(folder / FILE) as file:
-            return dict(file) if len(file) > 1 and file["of"] == _rows_and_method(manifest) else None
+            return dict(file) if file["of"] == _rows_and_method(manifest) else None
     except (OSError, EOFError, ValueError, KeyError, NotImplementedError, BadZipFile):
         return None
 
