@@ -7,6 +7,7 @@ from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE, Example
 from summlens.pipeline.formats.reading.columns import PREFIX, grows_by_rows
 from summlens.pipeline.formats.reading.examples import system_of
+from summlens.pipeline.formats.reading.fields import flattened
 from summlens.pipeline.formats.reading.records import AS_TYPED, Record, typed_json
 
 Roles = dict[str, str]
@@ -25,7 +26,9 @@ class Side:
         """The place among its records of the one with this system's summary."""
         if "system" not in self.roles:
             return 0
-        systems = [system_of(Record("", text).values(), self.roles["system"]) for text in self.example.records]
+        systems = [
+            system_of(flattened(Record("", text).values()), self.roles["system"]) for text in self.example.records
+        ]
         return systems.index(system) if system in systems else 0
 
     def as_given(self, system: str, name: str | None, otherwise: Any) -> Any:
@@ -60,7 +63,8 @@ def joined(ours: Side, theirs: Side) -> Example:
     )
     if example == old:
         return old
-    write = _with_long_records if grows_by_rows(ours.roles) else _with_wide_record
+    is_alike = theirs.roles == ours.roles and "[" not in ours.roles.get("system", "[")  # such as a chat for each system
+    write = _with_long_records if grows_by_rows(ours.roles) or is_alike else _with_wide_record
     return write(replace(ours, example=example), old, theirs, taken)
 
 
