@@ -40,6 +40,7 @@ export function picked(trigger) {
 }
 
 export function failed({ message, state }) {
-  const holds = ([name, value]) => name === "drawing" || JSON.stringify(current()[name]) === JSON.stringify(value);
-  if (Object.entries(state).every(holds)) report(message);
+  const { drawing, webgl, ...asked } = state;
+  const holds = ([name, value]) => JSON.stringify(current()[name]) === JSON.stringify(value);
+  if (Object.entries(asked).every(holds)) report(message);
 }

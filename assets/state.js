@@ -119,12 +119,13 @@ export const section = () =>
 export const isQueue = () => state.queue === true && ["curate", "systems"].includes(section());
 
 let drawings = 0;
+const webgl = Boolean(document.createElement("canvas").getContext("webgl"));
 
 // Has the server draw one of its views, if that is on the open page. The count makes each request a new one to Dash.
 export function redraw(name) {
   const view = facts.views[name];
   if ([null, section()].includes(view.section))
-    setProps(name, { data: { ...pick(state, view.fields), drawing: ++drawings } });
+    setProps(name, { data: { ...pick(state, view.fields), drawing: ++drawings, webgl } });
 }
 
 export function startState() {

@@ -56,6 +56,9 @@ def render(view: View, queries: Queries, headroom: float = 0.11, *, is_live: boo
     for symbol, own in _layers(symbols, is_mixed=not (look.colour == "quadrant" and has_lines)):
         traces.append(_points(keys[own], xs[own], ys[own], colours[own].tolist(), symbol, size, opacity))
 
+    if view.state.get("webgl") is False:  # as on many remote desktops
+        traces = [trace | {"type": "scatter"} if trace["type"] == "scattergl" else trace for trace in traces]
+
     shapes, annotations = _quadrants(selection, frame, queries) if has_lines else ([], [])
     if (polygon := selection.polygon) and (polygon.x, polygon.y) == (x, y):
         path = "M" + "L".join(f"{px},{py}" for px, py in polygon.points) + "Z"

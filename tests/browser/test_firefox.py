@@ -65,6 +65,8 @@ def test_the_main_path(firefox, demo_url):
     firefox.ask("Navigate", url=demo_url)
     firefox.find(".card .copied")
     firefox.find("#scatter-overlay .ring")
+    firefox.find("#map .point, #map .gl-canvas")
+    assert firefox.value("document.querySelector('.no-webgl')") is None
     firefox.click("//*[@id='system-chips']/button[.='t5-small']")
     firefox.find("//*[@id='pager'][contains(., 'of 60')]")
     firefox.click("#table tbody tr:nth-child(2) td")
