@@ -87,7 +87,7 @@ def test_a_summary_on_which_the_scoring_fails_costs_no_other_its_scores(monkeypa
     odd = replace(METRICS["density"], measure=lambda found: math.nan if found.summary and found.raw == WRONG else 1.0)
     monkeypatch.setitem(METRICS, "density", odd)
     right, wrong = summlens.Scorer("lexical").score_many([SOURCE] * 2, [RIGHT, WRONG])
-    assert (right.density, wrong.density, wrong.flags) == (1, None, ["unreadable"])
+    assert (right.density, wrong.lexical, wrong.flags) == (1, None, ["unreadable"])
 
 
 def test_threads_get_the_same_results(scorer):
