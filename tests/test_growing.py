@@ -35,7 +35,7 @@ def article(i, *systems):
         "document": source.format(*words, town=town, i=i),
         "reference": f"{town} shut its {words[0]}.",
     }
-    return row | {f"summary:{name}": f"The {words[len(name)]} of {town} closed, says {name}." for name in systems}
+    return row | {f"summary:{name}": f"The {words[len(name) % 5]} of {town} closed, says {name}." for name in systems}
 
 
 def long_form(rows, *systems):

@@ -37,7 +37,7 @@ class Job:
     def __init__(self, arguments: Sequence[str | os.PathLike[str]]) -> None:
         self._status, self._is_stopped = Status(), False
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "summlens", *map(os.fspath, arguments)],
+            [sys.executable, "-P", "-m", "summlens", *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
