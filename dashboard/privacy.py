@@ -2,12 +2,17 @@
 
 import hmac
 import ipaddress
+import re
 import socket
+from typing import Any
 from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from dash import Dash
 from flask import Flask, Response, abort, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
+
+from summlens.pipeline.basics.errors import SummLensError
 
 
 def keep_private(app: Dash, host: str, token: str | None) -> None:
@@ -31,7 +36,7 @@ def keep_private(app: Dash, host: str, token: str | None) -> None:
         if request.origin not in (None, request.host_url.rstrip("/")):
             abort(403)
         if token and is_token(request.args.get("token")):
-            entry = redirect("/")  # which keeps the token out of addresses that are passed on
+            entry = redirect("./")  # which keeps the token out of addresses that are passed on
             entry.set_cookie(cookie, token, httponly=True, samesite="Lax")
             return entry
         if token and not is_token(request.cookies.get(cookie)):
@@ -40,8 +45,30 @@ def keep_private(app: Dash, host: str, token: str | None) -> None:
 
     @server.after_request
     def confine(response: Response) -> Response:
-        response.headers["Content-Security-Policy"] = policy
+        response.headers.setdefault("Content-Security-Policy", policy)  # an app within this one has its own
         return response
+
+
+def checked_url(public_url: str) -> str:
+    if not re.fullmatch(r"https?://[^/?#@\s]+[^?#\s]*", public_url):
+        raise SummLensError(
+            f"{public_url} is no address. Give one such as https://hub.example.org/user/ada/proxy/8050/"
+        )
+    return public_url.rstrip("/") + "/"
+
+
+def behind_proxy(site: WSGIApplication, public_url: str) -> WSGIApplication:
+    """The guards take the proxy's name, and pages that came from it, for this machine's own."""
+    scheme, _, name, *_ = public_url.lower().split("/")
+
+    def answer(environ: WSGIEnvironment, start: StartResponse) -> Any:
+        if environ.get("HTTP_HOST", "").lower() == name:
+            environ["HTTP_HOST"] = "localhost"
+        if environ.get("HTTP_ORIGIN") == f"{scheme}//{name}":
+            del environ["HTTP_ORIGIN"]
+        return site(environ, start)
+
+    return answer
 
 
 def _is_address(name: str, *, loopback: bool) -> bool:

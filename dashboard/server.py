@@ -7,12 +7,14 @@ import secrets
 import socket
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from pathlib import Path
+from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
 
-from summlens.dashboard.app import create_app
-from summlens.pipeline.analysis.index import Index
+from summlens.dashboard.privacy import behind_proxy, checked_url
+from summlens.dashboard.start.site import folder_site, store_site
+from summlens.dashboard.start.workspace import UPLOAD_LIMIT
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.generate.choices import by_system
@@ -23,32 +25,32 @@ _USUAL_PORTS = range(8050, 8100)
 class Server:
     """Takes its port at once, so that a busy one is known before any long work."""
 
-    def __init__(self, port: int | None, host: str = "127.0.0.1", models: Sequence[str] = ()) -> None:
-        self._models = by_system(models)
+    def __init__(
+        self, port: int | None, host: str = "127.0.0.1", models: Sequence[str] = (), public_url: str | None = None
+    ) -> None:
+        """`public_url` is where a proxy offers it."""
+        self._models, self._public_url = by_system(models), public_url and checked_url(public_url)
         self._socket, self._host = _listen(host, port), host
         self._address = ipaddress.ip_address(self._socket.getsockname()[0])
-        self._token = None if self._address.is_loopback else secrets.token_urlsafe(24)
+        self._token = None if self._address.is_loopback and not public_url else secrets.token_urlsafe(24)
 
     def start(self, queries: Queries) -> str:
-        """Serves in the background for as long as the process lives, and gives the address."""
+        """Serves a store in the background for as long as the process lives, and gives the address."""
+        return self._serve(store_site(queries, self._host, self._token, self._models))
+
+    def start_in(self, folder: Path) -> str:
+        """The same for the start page, with a folder's files and stores."""
+        return self._serve(folder_site(folder, self._host, self._token, self._models))
+
+    def _serve(self, site: WSGIApplication) -> str:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a redraw is a burst of requests, by design
-        app = create_app(queries, self._host, self._token, self._models)
-        server = create_server(app.server, sockets=[self._socket], threads=8)
-        threading.Thread(target=_warm, args=[queries.index], daemon=True).start()
+        site = behind_proxy(site, self._public_url) if self._public_url else site
+        # Waitress refuses a larger body on its headers, before it takes any of it.
+        server = create_server(site, sockets=[self._socket], threads=8, max_request_body_size=UPLOAD_LIMIT + 1)
         threading.Thread(target=server.run, daemon=True).start()
-        name = (
-            socket.gethostname()
-            if self._address.is_unspecified
-            else f"[{self._host}]"
-            if ":" in self._host
-            else self._host
-        )
-        return f"http://{name}:{self._socket.getsockname()[1]}/" + (f"?token={self._token}" if self._token else "")
-
-
-def _warm(index: Index) -> None:
-    with suppress(SummLensError):  # the page meets the same error, and shows it
-        index.refresh()
+        name = socket.gethostname() if self._address.is_unspecified else self._host
+        own = f"http://{f'[{name}]' if ':' in name else name}:{self._socket.getsockname()[1]}/"
+        return (self._public_url or own) + (f"?token={self._token}" if self._token else "")
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

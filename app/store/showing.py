@@ -34,13 +34,16 @@ class Showing(Opened):
         self.require_finished()
         rows = []
         for shard in range(len(self.manifest.shards)):
-            sources = {
-                e["row"]: e["document"] for e in self.read("examples", shard, columns=["row", "document"]).to_pylist()
+            examples = {
+                own["row"]: own
+                for own in self.read("examples", shard, columns=["row", "document", "parts"]).to_pylist()
             }
             scores = self.read("scores", shard, columns=["row", "id", "system", "summary"]).to_pylist()
             lists = self.read("alignments", shard, columns=["claims", "words", "evidence"]).to_pylist()
             for own, offsets in zip(scores, lists, strict=True):
-                rows += [own | vars(claim) for claim in claims_in(offsets, own["summary"], sources[own["row"]])]
+                example = examples[own["row"]]
+                claims = claims_in(offsets, own["summary"], example["document"], example["parts"])
+                rows += [own | vars(claim) for claim in claims]
         return pd.DataFrame(rows, columns=["row", "id", "system", *(field.name for field in fields(Claim))])
 
     def show(self, height: int = 860, model: Names = ()) -> Frame:
