@@ -37,7 +37,8 @@ def keep_private(app: Dash, host: str, token: str | None) -> None:
             abort(403)
         if token and is_token(request.args.get("token")):
             entry = redirect("./")  # which keeps the token out of addresses that are passed on
-            entry.set_cookie(cookie, token, httponly=True, samesite="Lax")
+            # Without a path it is sent only below this page, and not to others' servers behind the same proxy.
+            entry.set_cookie(cookie, token, path=None, httponly=True, samesite="Lax")
             return entry
         if token and not is_token(request.cookies.get(cookie)):
             abort(403, "Open the address that `summlens serve` printed, with its token.")

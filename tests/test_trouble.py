@@ -8,12 +8,14 @@ import pytest
 from scipy.stats import binomtest, fisher_exact
 
 import summlens
+from summlens.dashboard.overview.layout import still
+from summlens.dashboard.view import parse_view
 from summlens.pipeline.analysis.contrasts import Clustered
 from summlens.pipeline.analysis.profiles import Profiles, Scale
 from summlens.pipeline.analysis.queries import Bins
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection
 from summlens.pipeline.analysis.trouble import Slice, find_trouble
-from tests.stores import scored
+from tests.stores import pair, scored, write_jsonl
 
 THEMES = {
     "football": "striker keeper penalty league midfield referee stadium derby",
@@ -120,3 +122,19 @@ def test_groups_agree_with_pandas_and_each_bin_with_its_filter(demo):
         assert list(phrases.values()) == own.novel_phrase_list.explode().value_counts().tolist()[:2]
         filters = [Selection(systems=(system,), ranges={"density": scale.range_of(i)}) for i in range(14)]
         assert counts.tolist() == list(map(demo.queries.count, filters))
+
+
+def texts(node):
+    if isinstance(node, list):
+        return "".join(map(texts, node))
+    return node if isinstance(node, str) else texts(getattr(node, "children", None) or "")
+
+
+def test_the_overview_puts_inputs_side_by_side_and_copes_with_little(score):
+    store = score([pair("Rain fell all day.", "Rain fell.") | {"id": "a"}], preset="lexical", language="en")
+    more = write_jsonl(store.folder.parent / "more.jsonl", [pair("Snow fell on Tuesday.", "Oslo froze.") | {"id": "b"}])
+    store = store.add(more)
+    said = texts(still(parse_view({}, store.manifest), store.queries))
+    assert "How abstractive, by input" in said and "more" in said and "too little to compare" in said
+    said = texts(still(parse_view({"search": "nowhere"}, store.manifest), store.queries))
+    assert "No summary passes these filters." in said

@@ -101,7 +101,7 @@ class _Drawing:
         return [glyph, html.Bdi(group.name)]
 
     def legend(self) -> Component:
-        return html.Div([html.Span(self._label(group)) for group in self._groups], className="legend")
+        return html.Div([html.Span(self._label(group)) for group in self._groups], className="group-key")
 
     def _within(self, column: str, low: float | None, high: float | None) -> Change:
         return put("ranges", column, value=self._selection.within(column, low, high).ranges[column])

@@ -89,7 +89,7 @@ def _row(own: Slice, contrast: Contrast, usual: float) -> Component:
     marks: dict[str, Any] = {"usual": usual, "low": contrast.low, "high": contrast.high, "share": contrast.share}
     plot = html.Div(html.I(), className="range", style={f"--{name}": f"{at:.1%}" for name, at in marks.items()})
     cells = [
-        html.Td([html.Bdi(kind, className="kind"), " ", button(html.Bdi(value), change, kind="worded", tip=tip)]),
+        html.Td([html.Bdi(kind, className="slice-kind"), " ", button(html.Bdi(value), change, kind="worded", tip=tip)]),
         html.Td(f"{contrast.size:,}"),
         html.Td(plot),
         html.Td([html.B(percent(contrast.share)), " ", html.Small(ends)]),
