@@ -31,7 +31,7 @@ def render(view: View, queries: Queries) -> tuple[list[Component]]:
     trouble = find_trouble(queries, view.selection)
     if not trouble.summaries:
         return ([html.P("No summary here has a score against its source.", className="hint")],)
-    outcome = "are flagged" if queries.store.manifest.has_quadrants else "have a novel name or number"
+    outcome = "are flagged" if queries.has_quadrants() else "have a novel name or number"
     if not trouble.tested:
         few = f"There is too little to compare: a slice and the rest each need {LEAST_SOURCES} different sources."
         return ([html.P(few, className="hint")],)

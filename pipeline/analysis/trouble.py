@@ -43,7 +43,7 @@ def find_trouble(queries: Queries, selection: Selection) -> Trouble:
     """Flagged is below the line of support. Without a checker, it is with a name or number that the source lacks."""
     index, sql = queries.index, Sql(queries.index)
     index.refresh()
-    if queries.store.manifest.has_quadrants:
+    if queries.has_quadrants():
         _, (support, line) = selection.quadrant_lines.items()
         selection = selection.without("quadrants", "transition").without_filter_on(support)  # they fix the outcome
         flagged = f"{index.number(support)} < {sql.value(line)}"
