@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 
 import summlens
 from summlens.dashboard.server import Server
-from tests.stores import write_jsonl
+from summlens.dashboard.start.plan import Order
+from tests.stores import demo_rows, write_jsonl
 
 ROWS = [
     {
@@ -67,11 +68,21 @@ def test_from_a_dropped_file_to_the_map_and_a_second_system(start, tmp_path):
     expect(page.locator("#stores")).to_contain_text("6 examples, 3 systems, lexical preset")
 
 
-def test_the_demo_and_a_store_that_nothing_is_scoring(start, tmp_path):
+def test_the_demo_going_on_stopping_and_a_store_that_nothing_is_scoring(start, tmp_path):
     page = start()
     page.click("#demo")
     page.wait_for_selector(".card")
-    page.go_back()
+    order = Order(input="more.jsonl", store="demo.summlens", is_addition=True)  # as an earlier server left it
+    write_jsonl(tmp_path / order.input, [own | {"id": f"more-{i}"} for i, own in enumerate(demo_rows())])
+    (tmp_path / ".demo.summlens.order.json").write_text(order.model_dump_json())
+    page.reload()
+    page.click("#run-go-on")
+    page.click("#run-stop")
+    expect(page.locator("#progress")).to_contain_text("An addition is unfinished")
+    page.click("#run-forget")
+    expect(page.locator("#scoring")).to_be_hidden()
+
+    page.get_by_text("All stores").click()
     max((tmp_path / "demo.summlens" / "scores").iterdir()).rename(tmp_path / "kept")
     expect(page.locator("#stores")).to_contain_text("unfinished")
     page.click("#stores a")
