@@ -50,7 +50,7 @@ class Clustered:
         touched = np.flatnonzero(sizes > 0)
         yeses = np.bincount(clusters[self._outcomes[members]], minlength=count)
         own = np.vstack([sizes[touched], yeses[touched], self._totals.take(touched, axis=1)])
-        in_rest = np.count_nonzero(self._totals[0]) - np.count_nonzero(own[0] == own[2])
+        in_rest = int(np.count_nonzero(self._totals[0]) - np.count_nonzero(own[0] == own[2]))
         if min(len(touched), in_rest) < least_clusters:
             return None
 
