@@ -52,6 +52,7 @@ cli.command()(labels.labels)
 def main() -> None:
     # By default torch's threads spin while they wait for each other, which is ruinous on a busy machine.
     os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+    gc.set_threshold(50_000)  # at the usual 700, each import is interrupted by searches that find nothing
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a system's or a file's letters
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared up

@@ -96,7 +96,7 @@ def _executor(scheduler: str | None) -> "Executor":
 def _finish(run: "Run", executor: "Executor", on_start: Callable[[], object]) -> None:
     for remark in run.remarks:
         terminal.warn(remark)
-    with executor.working() as work:
+    with executor.working(run.manifest.examples) as work:
         if not run.replaces_scores:
             on_start()
         with terminal.progress("Scoring", run.manifest.examples, run.examples_done) as advance:

@@ -21,6 +21,8 @@ from summlens.pipeline.basics.flags import FLAGS
 if TYPE_CHECKING:
     from summlens.store import Store
 
+_UNTYPED = (".jsonl", ".json", ".csv", ".tsv", ".txt")
+
 
 @with_input_options
 def score(
@@ -44,6 +46,9 @@ def score(
 
     if not spacy_model:  # a trained pipeline may run on torch
         startup.import_lightly()
+    files = [*(input or ()), *(options["reference_file"] or ()), *(options["summary_file"] or ()), options["id_file"]]
+    if not context.obj and all(Path(file).suffix in _UNTYPED for file in files if file):
+        startup.keep_pandas_from_arrow()
     with resumable():
         store = api.score(input, output, on_start=context.obj, **keywords(context))
     print_outcome(store)

@@ -2,17 +2,21 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from summlens.pipeline.basics.cache import once
 from summlens.pipeline.basics.errors import SummLensError
-from summlens.pipeline.models.checkpoint import Checkpoint
+from summlens.pipeline.models.checkpoint import Checkpoint, read_tokenizer
 from summlens.pipeline.models.runtime import Runtime, Tokens, probe_text
 
 Pair = tuple[str, str]  # a passage and a claim
+
+_TOKENIZERS: dict[tuple[bytes, int], Any] = {}
 
 
 class Judgement(NamedTuple):
@@ -26,8 +30,9 @@ class Checker:
     """Any classifier of text pairs. With one of the project's adapters, it judges each piece of a claim too."""
 
     def __init__(self, checkpoint: Checkpoint, adapter: Path | None = None, *, exact: bool = False) -> None:
-        self._labels, self._tokenizer = label_places(checkpoint), checkpoint.tokenizer()
-        self._tokenizer.enable_truncation(checkpoint.max_tokens)  # callers keep pairs short; this is for freak words
+        self._labels = label_places(checkpoint)
+        # Callers keep pairs short; the limit is for freak words.
+        self._tokenizer = once(partial(_tokenizer, checkpoint.tokenizer_file(), checkpoint.max_tokens))
         self.has_adapter = adapter is not None
         self.key = checkpoint.fingerprint + (
             f".{hashlib.sha256(adapter.read_bytes()).hexdigest()[:8]}" if adapter else ""
@@ -35,13 +40,18 @@ class Checker:
         self.runtime = Runtime(
             checkpoint.name,
             lambda: _network(checkpoint, adapter),
-            lambda share: _tokens(self._tokenizer.encode(probe_text(share), probe_text(0.02))),
+            lambda share: _tokens(self._tokenizer().encode(probe_text(share), probe_text(0.02))),
             f"checker-{self.key}",
             exact=exact,
         )
 
+    def load(self) -> None:
+        """Otherwise the first pair does it, and a small run may have none for its second checker."""
+        self._tokenizer()
+        self.runtime.load()
+
     def __call__(self, pairs: Sequence[Pair]) -> list[Judgement]:
-        encodings = [self._tokenizer.encode(*pair) for pair in pairs]
+        encodings = [self._tokenizer().encode(*pair) for pair in pairs]
         outputs = self.runtime(list(map(_tokens, encodings)))
         return [self._judge(encoding, *own) for encoding, own in zip(encodings, outputs, strict=True)]
 
@@ -51,6 +61,16 @@ class Checker:
         in_claim = [i for i, sequence in enumerate(encoding.sequence_ids) if sequence == 1]
         ends = np.array(encoding.offsets, np.intp)[in_claim, 1]
         return Judgement(*_odds(logits, *self._labels), ends, pieces[in_claim])
+
+
+def _tokenizer(path: Path, max_tokens: int) -> Any:
+    """Checkers of one family share theirs, which takes as long to load as a network."""
+    key = hashlib.sha256(path.read_bytes()).digest(), max_tokens
+    if key not in _TOKENIZERS:
+        tokenizer = read_tokenizer(path)
+        tokenizer.enable_truncation(max_tokens)
+        _TOKENIZERS[key] = tokenizer
+    return _TOKENIZERS[key]
 
 
 def _network(checkpoint: Checkpoint, adapter: Path | None) -> Any:

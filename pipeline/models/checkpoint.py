@@ -13,8 +13,8 @@ from safetensors import SafetensorError
 from tokenizers import Tokenizer, normalizers
 from tokenizers.models import Unigram
 
+from summlens.pipeline.basics.cache import kept
 from summlens.pipeline.basics.errors import SummLensError, first_line
-from summlens.pipeline.models.cache import kept
 
 MAX_TOKENS = 512
 _LARGE = 50 << 20
@@ -67,10 +67,10 @@ class Checkpoint:
         return min(MAX_TOKENS, positions if positions % 64 == 0 else positions - 2)  # RoBERTa spends two on padding
 
     def tokenizer(self, **options: bool) -> Any:
-        """A `tokenizers.Tokenizer` that neither pads nor cuts, and takes a literal `</s>` for text.
+        return read_tokenizer(self.tokenizer_file(**options))
 
-        It is kept ready made, because transformers takes seconds to import.
-        """
+    def tokenizer_file(self, **options: bool) -> Path:
+        """It is kept ready made, because transformers takes seconds to import."""
         name = "-".join(
             ["tokenizer", self.fingerprint, version("transformers"), *(f"{k}={v}" for k, v in options.items())]
         )
@@ -78,11 +78,7 @@ class Checkpoint:
         def save(folder: Path) -> None:
             self.load_tokenizer(**options).backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
-        tokenizer = Tokenizer.from_file(str(kept(name, save) / "tokenizer.json"))
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        tokenizer.encode_special_tokens = True
-        return tokenizer
+        return kept(name, save) / "tokenizer.json"
 
     def load_tokenizer(self, **options: bool) -> Any:
         """As transformers has it."""
@@ -111,6 +107,15 @@ class Checkpoint:
             return getattr(transformers, kind).from_pretrained(self.folder, trust_remote_code=False, **options)
         except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
             raise SummLensError(f"The model {self.name} cannot be loaded: {first_line(error)}") from error
+
+
+def read_tokenizer(path: Path) -> Any:
+    """A `tokenizers.Tokenizer` that neither pads nor cuts, and takes a literal `</s>` for text."""
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer
 
 
 def _sha256(path: Path) -> str:

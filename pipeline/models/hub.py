@@ -4,8 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from huggingface_hub import model_info, snapshot_download
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub import constants
 
 from summlens.pipeline.basics.errors import SummLensError, first_line
 from summlens.pipeline.models.checkpoint import SIDE_FILES, WEIGHTS, Checkpoint
@@ -40,8 +39,8 @@ def find_checkpoint(name: str, way_out: str = "score without a model: --preset l
     revisions = [PINS[name].revision, "main"] if name in PINS else ["main"]
     has_copy = False
     for revision in revisions:
-        with suppress(OSError, HFValidationError):
-            if copy := _snapshot(name, revision, local_files_only=True):
+        with suppress(OSError, ValueError):
+            if (copy := _local_copy(name, revision)).is_whole:
                 if _is_right(copy):
                     return copy
                 has_copy = True
@@ -54,7 +53,17 @@ def find_checkpoint(name: str, way_out: str = "score without a model: --preset l
         ) from error
 
 
+def _local_copy(name: str, revision: str) -> Checkpoint:
+    """By the documented layout of the hub's cache, since its client takes a third of a second to import."""
+    folder = Path(constants.HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
+    commit = ref.read_text("utf-8") if (ref := folder / "refs" / revision).exists() else revision
+    return Checkpoint(name, folder / "snapshots" / commit)
+
+
 def _download(name: str, revisions: list[str], *, afresh: bool) -> Checkpoint:
+    from huggingface_hub import model_info
+    from huggingface_hub.errors import HfHubHTTPError
+
     try:
         model_info(name, revision=revisions[0])  # unlike a download, it gives up at once where there is no hub
     except HfHubHTTPError:
@@ -71,16 +80,12 @@ def _download(name: str, revisions: list[str], *, afresh: bool) -> Checkpoint:
     return checkpoint
 
 
-def _snapshot(
-    name: str, revision: str, *, local_files_only: bool = False, force_download: bool = False
-) -> Checkpoint | None:
+def _snapshot(name: str, revision: str, *, force_download: bool) -> Checkpoint | None:
+    from huggingface_hub import snapshot_download
+
     for weights in WEIGHTS:
         folder = snapshot_download(
-            name,
-            revision=revision,
-            allow_patterns=[*SIDE_FILES, weights],
-            local_files_only=local_files_only,
-            force_download=force_download,
+            name, revision=revision, allow_patterns=[*SIDE_FILES, weights], force_download=force_download
         )
         if (checkpoint := Checkpoint(name, Path(folder))).is_whole:
             return checkpoint

@@ -13,10 +13,10 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from summlens.pipeline.basics.cache import kept, once
 from summlens.pipeline.basics.errors import first_line
 from summlens.pipeline.models import gpu
 from summlens.pipeline.models.batching import Batcher
-from summlens.pipeline.models.cache import kept
 from summlens.pipeline.models.gpu import Outputs
 
 Inputs = Sequence[NDArray[np.int64]]
@@ -52,9 +52,14 @@ class Runtime:
             return
         folder = kept(f"{key}-{self.precision}-v{_CONVERSION_VERSION}", lambda to: self._convert(build(), probe, to))
         if (folder / "model.onnx").exists():
-            self._run = _in_onnx(folder / "model.onnx")
+            self._on_cpu = once(lambda: _in_onnx(folder / "model.onnx"))
         else:
-            self._run, self.precision = _in_torch(build(), "cpu"), "fp32"
+            self._on_cpu, self.precision = once(lambda: _in_torch(build(), "cpu")), "fp32"
+
+    def load(self) -> None:
+        """On a CPU, the network otherwise waits for its first sequence."""
+        if not self.on_gpu:
+            self._on_cpu()
 
     def __call__(self, sequences: list[Tokens]) -> list[Outputs]:
         """Outputs for each sequence, in order. Those with a row for each token may end in padding."""
@@ -65,7 +70,7 @@ class Runtime:
                 results |= done
         else:
             for batch in _of_one_length(sizes):
-                results.update(zip(batch, self._run_batch(self._run, [sequences[i] for i in batch]), strict=True))
+                results.update(zip(batch, self._run_batch(self._on_cpu(), [sequences[i] for i in batch]), strict=True))
         return [results[i] for i in range(len(sequences))]
 
     def _run_batch(self, run: Run, batch: list[Tokens]) -> list[Outputs]:

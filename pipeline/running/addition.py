@@ -7,8 +7,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE, Example
 from summlens.pipeline.formats.reading.columns import PREFIX, SYSTEM, is_like, names_a_text
@@ -117,6 +115,8 @@ def _outputs_alone(input: Any, how: Reading, refusal: SummLensError) -> Input:
 
 def _beside_the_store(store: StoreReader, how: Reading) -> Addition:
     """Files of summaries are paired with the store's examples as they would be with an input's."""
+    import pandas as pd
+
     examples = pd.DataFrame(_identities(store, how.id or "id"), dtype=object)
     named = [PREFIX + system for system in how.summary_files]
     try:

@@ -33,7 +33,7 @@ class Cluster:
         return description
 
     @contextmanager
-    def working(self) -> Iterator[Work]:
+    def working(self, examples: int) -> Iterator[Work]:
         with self._client() as client:
             executor = client.get_executor(pure=False)
 

@@ -14,8 +14,8 @@ class Executor(Protocol):
     def load(self, settings: Settings) -> Description:
         """Loads the models where they will run."""
 
-    def working(self) -> AbstractContextManager[Work]:
-        """Starts the workers, and stops them."""
+    def working(self, examples: int) -> AbstractContextManager[Work]:
+        """Starts the workers for so many examples, and stops them."""
 
 
 def run_all(submit: Callable[[Shard], Future[None]], shards: Iterable[Shard], at_once: Callable[[], int]) -> None:

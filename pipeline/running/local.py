@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 
-import pandas  # noqa: F401  (Arrow would import it in every worker)
-from joblib import cpu_count  # unlike os.cpu_count, it knows a container's limit
+import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from summlens.pipeline.basics.progress import Advance
@@ -15,9 +14,8 @@ from summlens.pipeline.running.forks import Score, can_fork, forked
 from summlens.pipeline.running.shard import Group, Shard, score_shard
 from summlens.pipeline.running.spawns import spawned
 from summlens.pipeline.scoring.rows import Tables
-from summlens.pipeline.scoring.scorer import Scorer
+from summlens.pipeline.scoring.scorer import Scorer, cores
 from summlens.pipeline.scoring.settings import Description, Settings
-from summlens.pipeline.text.language import identifier
 
 _MAX_PROCESSES = 32  # beyond this, they wait for the one that reads and writes
 _SHARDS_AT_ONCE = 2  # the workers start on the next while one is written
@@ -30,9 +28,9 @@ class Local:
         return self._scorer.description
 
     @contextmanager
-    def working(self) -> Iterator[Work]:
+    def working(self, examples: int) -> Iterator[Work]:
         """Forks now, before a progress bar or a server has threads, or the store a lock."""
-        count, workers = self._workers()
+        count, workers = self._workers(examples)
         with (
             threadpool_limits(1),
             ThreadPoolExecutor(_SHARDS_AT_ONCE) as writers,
@@ -54,13 +52,16 @@ class Local:
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
 
-    def _workers(self) -> tuple[int, AbstractContextManager[Score]]:
+    def _workers(self, examples: int) -> tuple[int, AbstractContextManager[Score]]:
         scorer = self._scorer
-        count = min(cpu_count(), _MAX_PROCESSES)
+        if examples == 1:
+            return 1, nullcontext(scorer.tables)
+        count = min(cores(), examples, _MAX_PROCESSES)
         if not can_fork() and not scorer.models and count > 1:
             return count, spawned(self._settings, scorer.tables, count)
         if scorer.description.on_gpu or not can_fork():  # a GPU's state does not survive a fork
             return scorer.threads, nullcontext(scorer.tables)
+        pa.array([])  # the first one imports pandas
         if scorer.models:
-            identifier()  # one copy for all
+            scorer.models.load()  # one copy for all
         return count, forked(scorer.tables, count)

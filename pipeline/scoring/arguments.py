@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import Example
 from summlens.pipeline.formats.reading.examples import joined
@@ -56,6 +54,10 @@ def _texts(given: object, role: str) -> list[str]:
 
 def _plain(given: Any) -> Any:
     """As a file's cell would hold it: tuples and arrays are lists, and pandas's NaN is None."""
-    if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
+    if isinstance(given, str | bytes | Mapping | None):
+        return given
+    if isinstance(given, Iterable):
         return list(given)
+    import pandas as pd
+
     return None if pd.isna(given) else given

@@ -18,7 +18,7 @@ from summlens.pipeline.support.checking import check
 from summlens.pipeline.support.claims import find_claims
 from summlens.pipeline.support.evidence import Source
 from summlens.pipeline.support.signals import Signals
-from summlens.pipeline.text.language import language_of
+from summlens.pipeline.text.language import identifier, language_of
 from summlens.pipeline.text.text import Text
 
 _SENTENCES_A_CALL = 1000  # the encoder holds several copies of what it is given at once
@@ -55,6 +55,12 @@ class Models:
             self._paper = Encoder(paper_files, layers=preset.paper.layer, exact=True)
             self.names.append(preset.paper.name)
             self.signature["matches"] = f"{paper_files.fingerprint}-L{preset.paper.layer}"
+
+    def load(self) -> None:
+        """All that would wait until a text needs it."""
+        identifier()
+        for checker in self._checkers:
+            checker.load()
 
     def identify(self, texts: Iterable[Encoded]) -> None:
         """Marks those in a language that the models do not know."""

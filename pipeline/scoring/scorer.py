@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Self
 
-from joblib import cpu_count  # unlike os.cpu_count, it knows a container's limit
 from threadpoolctl import threadpool_limits
 
 from summlens.pipeline.basics.example import REFERENCE, Example
@@ -76,7 +75,7 @@ class Scorer:
     @property
     def threads(self) -> int:
         """How many threads gain from calling it at once. Only the models release the interpreter."""
-        return min(cpu_count(), _MAX_THREADS) if self.models else 1
+        return min(cores(), _MAX_THREADS) if self.models else 1
 
     def score(self, source: Passages, summary: str | None, reference: Texts = None) -> Result:
         """Score one summary. A source may be a list of passages, and there may be several references."""
@@ -168,6 +167,12 @@ class Scorer:
         }
         flags = [flag for flag, found in faults.items() if found] + example.flags.get(system, [])
         return Findings(system, raw, summary, comparison, references, flags)
+
+
+def cores() -> int:
+    from joblib import cpu_count  # unlike os.cpu_count, it knows a container's limit
+
+    return int(cpu_count())
 
 
 def _groups(examples: list[Example], size: int, threads: int) -> list[list[Example]]:

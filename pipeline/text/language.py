@@ -4,7 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, partial
+from pathlib import Path
 from typing import Any
+
+import numpy as np
+
+from summlens.pipeline.basics.cache import kept
+from summlens.pipeline.basics.errors import SummLensError
 
 _SNOWBALL = {
     "ar": "arabic", "da": "danish", "de": "german", "es": "spanish", "fi": "finnish", "fr": "french",
@@ -17,9 +23,24 @@ _ALIASES = {"no": "nb", "pcm": "en"}  # spaCy's code for Norwegian; and informal
 
 @cache
 def identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    """Its model is kept unpacked and mapped into memory, because unpacking takes half a second."""
+    from py3langid import __version__
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
+    from py3langid.modelio import load_model
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    def unpack(folder: Path) -> None:
+        for number, table in enumerate(load_model(MODEL_DIR / MODEL_FILE)):
+            np.save(folder / f"{number}.npy", np.asarray(table))
+
+    try:
+        folder = kept(f"languages-{__version__}", unpack)
+    except SummLensError:  # scoring without a model needs no cache
+        return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    tables = (np.asarray(np.load(path, mmap_mode="r")) for path in sorted(folder.glob("*.npy")))
+    weights, priors, codes, moves, rows, features = tables
+    return LanguageIdentifier(
+        weights, priors, codes.tolist(), moves.data, features.data, norm_probs=True, tk_row=rows.data
+    )
 
 
 def language_of(text: str) -> str | None:
@@ -35,7 +56,8 @@ def main_language(texts: Iterable[str]) -> str:
 
 @cache
 def stemmer(language: str) -> Callable[[str], str]:
-    from nltk.stem import PorterStemmer, SnowballStemmer
+    from nltk.stem.porter import PorterStemmer
+    from nltk.stem.snowball import SnowballStemmer
 
     if language == "en":
         return lru_cache(50_000)(PorterStemmer().stem)  # the one that published ROUGE figures use

@@ -72,9 +72,9 @@ def _are_alike(jaccard: NDArray[np.float64], sizes: Rows, other_sizes: Rows) -> 
 
 
 @cache
-def _letter_codes() -> NDArray[np.uint8]:
-    """A byte for each letter or digit of the basic plane, the same for both cases, and 0 for anything else."""
-    characters = map(chr, range(0x10000))
+def _letter_codes(bits: int) -> NDArray[np.uint8]:
+    """For codes of so many bits: a byte for a letter or digit, the same for both cases, and 0 for anything else."""
+    characters = map(chr, range(1 << bits))
     is_kept = (c.isalnum() and unicodedata.category(c) != "Lm" for c in characters)  # one apostrophe is a "letter"
     return np.array([ord(chr(i).casefold()[0]) % 255 + 1 if kept else 0 for i, kept in enumerate(is_kept)], np.uint8)
 
@@ -82,7 +82,7 @@ def _letter_codes() -> NDArray[np.uint8]:
 def _shingles(source: str) -> NDArray[np.uint64]:
     """Case, accents, spacing and punctuation are left out, so no language needs a tokenizer."""
     points = np.frombuffer(unicodedata.normalize("NFKD", source).encode("utf-16-le", "replace"), np.uint16)
-    letters = _letter_codes().take(points).tobytes().translate(None, b"\0")
+    letters = _letter_codes(int(points.max(initial=0)).bit_length()).take(points).tobytes().translate(None, b"\0")
     if not letters:
         return np.empty(0, np.uint64)
     letters = letters.ljust(_SHINGLE, b"\0")

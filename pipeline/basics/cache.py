@@ -1,17 +1,24 @@
-"""What is made from a model once and kept: its conversion, and its tokenizer."""
+"""What is made from a model once and kept: its conversion, its tokenizer, or its unpacked tables."""
 
 import json
 import shutil
+import threading
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from filelock import FileLock
 
 from summlens.pipeline.basics.files import cache_folder, writing_cache
 
 _CHECKSUMS = "checksums.json"
+_LARGE = 20 << 20
+
+T = TypeVar("T")
 
 
 def kept(name: str, make: Callable[[Path], object]) -> Path:
@@ -30,11 +37,33 @@ def kept(name: str, make: Callable[[Path], object]) -> Path:
     return folder
 
 
+def once(make: Callable[[], T]) -> Callable[[], T]:
+    """Makes it at the first call. Threads that call meanwhile wait for that one."""
+    lock, remembered = threading.Lock(), cache(make)
+
+    def made() -> T:
+        with lock:
+            return remembered()
+
+    return made
+
+
 def _is_intact(folder: Path) -> bool:
+    """A large one is read once for as long as it stays untouched, since reading is a good part of a small run."""
+    checked = folder.with_name(f".{folder.name}.checked")
     try:
-        return (folder / _CHECKSUMS).read_bytes() == _checksums(folder)
+        stats = {path.name: path.stat() for path in sorted(folder.iterdir())}
+        marks = repr([(name, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()]).encode()
+        if checked.exists() and checked.read_bytes() == marks:
+            return True
+        if (folder / _CHECKSUMS).read_bytes() != _checksums(folder):
+            return False
     except OSError:
         return False
+    if sum(stat.st_size for stat in stats.values()) > _LARGE:
+        with suppress(OSError):  # a cache that is shared may be read-only
+            checked.write_bytes(marks)
+    return True
 
 
 def _checksums(folder: Path) -> bytes:
