@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from summlens.pipeline.basics.example import Example
 from summlens.pipeline.metrics.catalogue import METRICS
-from summlens.pipeline.scoring.scorer import Scorer
 from summlens.pipeline.scoring.highlights import LISTS
 from summlens.pipeline.scoring.rows import as_rows, tabulate
+from summlens.pipeline.scoring.scorer import Scorer
 from summlens.pipeline.text.language import stemmer
 
 WORDS = ["the", "mill", "Mills", "shut", "not", "Zoë", "3m", "twelve", "May", "川", "²"]

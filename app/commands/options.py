@@ -50,7 +50,9 @@ def _input_options(
     system_column: Annotated[str | None, option("COL", "Long form: says whose summary a row holds.")] = None,
     id: Annotated[str | None, option("COL", "The id column.")] = None,
     reference_file: Annotated[list[Path] | None, option("FILE", "References, by line, id or file name.")] = None,
-    summary_file: Annotated[list[str] | None, option("NAME=FILE", "A system's outputs, by line, id or file name.")] = None,
+    summary_file: Annotated[
+        list[str] | None, option("NAME=FILE", "A system's outputs, by line, id or file name.")
+    ] = None,
     id_file: Annotated[Path | None, option("FILE", "Ids, one a line.")] = None,
     sheet: Annotated[str | None, option("NAME", "The sheet of a workbook.")] = None,
     config: Annotated[str | None, option("NAME", "The configuration of a dataset.")] = None,

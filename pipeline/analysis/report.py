@@ -106,7 +106,9 @@ def in_words(queries: Queries, selection: Selection, report: Json, *, pair_first
         systems = figures(queries, both, expected_metrics(queries))["systems"]
     obstacles = (rates.why_no_rate(queries, system, selection) for system, row in systems.items() if RATE not in row)
     obstacle = next(filter(None, obstacles), None)
-    return answer(report | {"systems": systems, "comparison": compared}, _directions(queries), obstacle, pair_first=pair_first)
+    return answer(
+        report | {"systems": systems, "comparison": compared}, _directions(queries), obstacle, pair_first=pair_first
+    )
 
 
 def _directions(queries: Queries) -> dict[str, str]:
