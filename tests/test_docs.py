@@ -116,6 +116,6 @@ def test_the_tutorial_can_be_followed(follow, demo):
 )
 def test_a_pages_examples_run(page, follow, demo):
     write_jsonl(Path("examples.jsonl"), demo_rows()[:1])
-    if not any("summlens score" in code for _, code in blocks(page)):
+    if not any(kind == "sh" and "summlens score" in code for kind, code in blocks(page)):
         shutil.copytree(demo.folder, "store")
     follow(blocks(page))
