@@ -27,7 +27,8 @@ def salience_features(text: Text, vectors: Floats) -> dict[str, Floats]:
     numbers: dict[str, int] = {}
     stems = [numbers.setdefault(text.stems[i], len(numbers)) for i in text.content.tolist()]
     _, first_mentions, counts = np.unique(stems, return_index=True, return_counts=True)
-    topic = _unit((1 / (1 + np.arange(len(vectors), dtype=np.float32) / _OPENING)) @ vectors)
+    earliness = np.reciprocal(1 + np.arange(len(vectors), dtype=np.float32) / _OPENING, dtype=np.float32)
+    topic = _unit(earliness @ vectors)
     features = {
         "mentions": np.log(counts)[stems],  # they share the word's importance
         "first_mention": np.log1p(first_mentions / _OPENING)[stems],
