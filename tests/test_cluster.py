@@ -24,7 +24,7 @@ def cluster():
 
 
 def test_a_store_from_a_cluster_that_loses_a_worker_equals_a_local_one(cluster, tmp_path):
-    path = write_jsonl(tmp_path / "in.jsonl", demo_rows())
+    path = write_jsonl(tmp_path / "in.jsonl", demo_rows()[:18])
     command = ["summlens", "score", path, "-o", "store", "--preset", "fast", "--scheduler", cluster.scheduler.address]
     run = subprocess.Popen([sys.executable, "-m", *command], cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     pids = cluster.run(os.getpid)

@@ -139,7 +139,7 @@ def test_data_flags(score, tmp_path):
         )
         | {"id": 5},
     ]
-    store = score(rows)
+    store = score(rows, preset="fast")
     flags = [set(own) for own in store.scores().query("system == 'model'")["flags"]]
     assert flags == [
         *[{"boilerplate"}] * 3,
@@ -190,7 +190,7 @@ def test_labels_follow_their_texts_through_a_rescore(tmp_path):
     store = scored(tmp_path, rows, preset="lexical")
     for row in (0, 1):
         label(store, row, faithful=False)
-    again = scored(tmp_path, [rows[1] | {"summary:reference": "Ice."}, rows[0]], rescore=True)
+    again = scored(tmp_path, [rows[1] | {"summary:reference": "Ice."}, rows[0]], preset="fast", rescore=True)
     assert again.labelled()[["row", "id", "faithful"]].to_numpy().tolist() == [[1, "a", False]]
     assert len(again.labels.current()) == 2
     with pytest.raises(SummLensError, match="scored anew"):

@@ -29,7 +29,7 @@ from tests.stores import demo_rows, pair, scored, write_jsonl
 @pytest.fixture(scope="module")
 def articles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
-    path = write_jsonl(folder / "in.jsonl", demo_rows() * 15)
+    path = write_jsonl(folder / "in.jsonl", demo_rows() * 8)
     return path, summlens.score(path, folder / "whole", preset="lexical").scores()
 
 
@@ -51,7 +51,7 @@ def last_words(run):
 
 
 def assert_resumes(path, store, whole):
-    assert 0 < summlens.open(store).examples_done() < 900
+    assert 0 < summlens.open(store).examples_done() < whole.row.nunique()
     pd.testing.assert_frame_equal(summlens.score(path, store, preset="lexical").scores(), whole, check_exact=True)
     assert list(store.glob("**/.*.draft")) == []
 

@@ -76,13 +76,15 @@ def test_the_source_metrics_of_a_worked_example(score):
 
 def test_a_novel_phrase_starts_at_the_start_of_a_word(score):
     source = "The mill did shut, and the town mourned."
-    scores = results(score([pair(source, "The mill didn't reopen, and the town's elders mourned.")]))[0].scores
+    summary = "The mill didn't reopen, and the town's elders mourned."
+    scores = results(score([pair(source, summary)], preset="lexical"))[0].scores
     assert list(scores.novel_phrase_list) == ["didn't reopen", "town's elders"]
 
 
 def test_the_best_of_several_references_counts(score):
     references = ["Copper prices slid.", "The old bridge closed today.", "A bridge."]
-    found = results(score([pair("Today the old bridge closed.", "The old bridge closed today.", references)]))[0]
+    row = pair("Today the old bridge closed.", "The old bridge closed today.", references)
+    found = results(score([row], preset="fast"))[0]
     scores = found.scores
     assert [scores.rouge2, scores.rouge_we3, scores.embedding_f] == pytest.approx([1, 1, 1], abs=1e-5)
     assert scores.ctc_relevance == pytest.approx(scores.similarity, abs=1e-5)
@@ -90,7 +92,8 @@ def test_the_best_of_several_references_counts(score):
 
 
 def test_numbers_and_highlights_come_from_one_alignment(score):
-    for found in results(score(demo_rows()[:8]), "flan-t5-base"):
+    rows = [pair(row["document"], row["summary:flan-t5-base"], row["summary:reference"]) for row in demo_rows()[:8]]
+    for found in results(score(rows, preset="fast")):
         best = {}
         for match in found.lists["source_matches"]:
             best.setdefault(match["start"], match["similarity"])

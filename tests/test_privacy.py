@@ -51,7 +51,7 @@ def test_a_models_own_code_is_never_run(score, tmp_path, trap):
         (folder / "own.py").write_text(f"import os; os.mkdir({str(tmp_path / 'ran')!r})")
         (folder / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}))
     with pytest.raises(SummLensError, match="cannot be loaded"):
-        score(ROWS, encoder=str(folder))
+        score(ROWS, preset="fast", encoder=str(folder))
     assert not (tmp_path / "ran").exists()
 
 

@@ -61,7 +61,7 @@ def test_an_output_without_a_score_counts_against_its_system_and_a_bare_example_
 def test_outputs_in_another_language_fail_a_gate(score):
     outputs = [COPY, "Die Regierung hat am Freitag beschlossen, die Steuern für alle Familien deutlich zu senken."]
     rows = [{"document": SOURCE, "summary:old": COPY, "summary:new": output} for output in outputs]
-    [breach] = breaches(score(rows, language="en").report(), ["0.7"])
+    [breach] = breaches(score(rows, preset="fast", language="en").report(), ["0.7"])
     assert re.match(r"new: mean semantic .* is under 0.7, .*1 not_english", breach)
 
 

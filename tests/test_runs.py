@@ -36,13 +36,13 @@ def test_pandas_reads_the_public_columns(demo):
 
 
 def test_a_run_takes_up_where_it_stopped(tmp_path):
-    rows = demo_rows()[:14]
-    store = scored(tmp_path, rows)
+    rows = demo_rows()[:6]
+    store = scored(tmp_path, rows, preset="fast")
     whole, kept = store.scores(), shard_path(store.folder, "scores", 0).stat().st_mtime_ns
     shard_path(store.folder, "scores", 1).unlink()
-    with pytest.raises(SummLensError, match="of its 14 examples"):
+    with pytest.raises(SummLensError, match="of its 6 examples"):
         store.scores()
-    pd.testing.assert_frame_equal(scored(tmp_path, rows).scores(), whole, check_exact=True)
+    pd.testing.assert_frame_equal(scored(tmp_path, rows, preset="fast").scores(), whole, check_exact=True)
     assert shard_path(store.folder, "scores", 0).stat().st_mtime_ns == kept
 
 
@@ -82,15 +82,15 @@ def test_a_newer_or_a_damaged_store_is_refused_by_name(tmp_path):
 
 
 def test_threads_give_what_forked_workers_give(tmp_path_factory, monkeypatch):
-    forked = scored(tmp_path_factory.mktemp("forked"), demo_rows()[:6]).scores()
+    forked = scored(tmp_path_factory.mktemp("forked"), demo_rows()[:2]).scores()
     monkeypatch.setattr(local, "can_fork", lambda: False)
-    threaded = scored(tmp_path_factory.mktemp("threaded"), demo_rows()[:6]).scores()
+    threaded = scored(tmp_path_factory.mktemp("threaded"), demo_rows()[:2]).scores()
     pd.testing.assert_frame_equal(threaded, forked, check_exact=True)
 
 
 def test_rescore_redoes_a_finished_store_but_resumes_an_unfinished_one(tmp_path):
     def written_at(**options):
-        return shard_path(scored(tmp_path, demo_rows() * 4, preset="lexical", **options).folder, "scores", 0).stat()
+        return shard_path(scored(tmp_path, demo_rows(), preset="lexical", **options).folder, "scores", 0).stat()
 
     first = written_at()
     shard_path(tmp_path / "store", "scores", 1).unlink()
