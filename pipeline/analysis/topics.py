@@ -57,7 +57,8 @@ class Topics:
         sources = Sources(np.zeros(manifest.examples, np.int64), np.zeros((len(topics), manifest.examples), bool))
         with self._lock, ThreadPoolExecutor(pa.cpu_count()) as pool:
             known = [self._members(topic) for topic in topics]
-            unread = [shard for shard in shards if any(shard not in own for own in (self._identities, *known))]
+            read = set(self._identities).intersection(*known)
+            unread = [shard for shard in shards if shard not in read]
             for shard, found in zip(unread, pool.map(partial(self._read_shard, topics), unread), strict=True):
                 self._identities[shard] = found.identity
                 for own, members in zip(known, found.members, strict=True):

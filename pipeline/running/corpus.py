@@ -37,7 +37,7 @@ class Contents:
 
 class Corpus(Protocol):
     contents: Contents
-    hashes: Mapping[str, NDArray[Any]]  # behind the flags that span rows
+    hashes: dict[str, NDArray[Any]]  # behind the flags that span rows
 
     def examples(self, rows: range) -> Iterator[Example]:
         """With all their flags."""

@@ -74,7 +74,7 @@ def _manifest(corpus: Corpus, choices: Choices, scoring: Description, store: Sto
     if scoring.models and not scoring.agreement:
         notes.append(_UNCALIBRATED)
     return Manifest(
-        **vars(contents) | {"notes": notes},
+        **vars(replace(contents, notes=notes)),
         settings=choices,
         models=scoring.models,
         signature=scoring.signature,

@@ -133,7 +133,7 @@ def load_manifest(folder: Path) -> Manifest:
 def _parsed(fields: dict[str, Any]) -> Manifest:
     metadata = [Metadata(**column) for column in fields["metadata"]]
     stored = {name: MetricInfo(**own | {"range": tuple(own["range"])}) for name, own in fields["metrics"].items()}
-    parts = {
+    parts: dict[str, Any] = {
         "metadata": metadata,
         "inputs": [InputInfo(**own) for own in fields["inputs"]],
         "settings": Choices(**fields["settings"]),

@@ -64,8 +64,8 @@ class StoreReader:
         for name in names:
             shared = pc.map_lookup(examples["metadata"], name, "first")
             if name in per_summary:
-                rows = [pc.map_lookup(examples["summary_metadata"], system, "first") for system in systems]
-                cells = [pc.map_lookup(own, name, "first") for own in rows]
+                by_system = [pc.map_lookup(examples["summary_metadata"], system, "first") for system in systems]
+                cells = [pc.map_lookup(own, name, "first") for own in by_system]
                 none_has = pc.coalesce(*cells).is_null()
                 cells = [pc.if_else(none_has, shared, own) for own in cells]
                 found[name] = pa.concat_arrays([own.combine_chunks() for own in cells]).take(places)

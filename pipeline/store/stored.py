@@ -23,8 +23,8 @@ def stored_examples(store: StoreReader, shard: int) -> list[Example]:
             flags[system] = [] if fault else [flag for flag in own if flag in READING_FLAGS]
         if fields["summary_metadata"] is None:
             fields["summary_metadata"] = _cells_by_system(fields, store.manifest.columns.get("system"))
-        known = {name: value for name, value in fields.items() if value is not None}
-        examples.append(Example(**{"document": None, **known}, summaries=summaries, flags=flags))
+        known = {name: value for name, value in fields.items() if value is not None or name == "document"}
+        examples.append(Example(**known, summaries=summaries, flags=flags))
     return examples
 
 
