@@ -1,4 +1,3 @@
-import shlex
 from typing import Annotated, Any
 
 import typer
@@ -6,6 +5,7 @@ import typer
 from summlens import api
 from summlens.commands.options import Input, StorePath, keywords, option, resumable, with_input_options
 from summlens.commands.score import print_outcome
+from summlens.pipeline.basics.shell import command_line
 
 
 @with_input_options
@@ -25,4 +25,4 @@ def add(
     with resumable():
         store = api.open(path).add(input, **{name: own for name, own in keywords(context).items() if name != "path"})
     print_outcome(store)
-    terminal.say(f"\nNext: summlens serve {shlex.quote(str(path))}")
+    terminal.say(f"\nNext: summlens serve {command_line(path)}")

@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,6 +15,7 @@ from summlens.commands.options import (
     resumable,
     with_input_options,
 )
+from summlens.pipeline.basics.shell import command_line
 
 if TYPE_CHECKING:
     from summlens.pipeline.generate.whole_input import Generated
@@ -53,7 +53,7 @@ def generate(
         word for name, own in columns.items() for column in own for word in (f"--{name.replace('_', '-')}", column)
     ]
     words = [str(output), "-o", f"{output.with_suffix('')}-store", *flags]
-    terminal.say(f"\nNext: summlens score {shlex.join(words)}")
+    terminal.say(f"\nNext: summlens score {command_line(*words)}")
 
 
 def _print_generated(result: "Generated") -> None:

@@ -1,7 +1,5 @@
 """The Curate page's skeleton."""
 
-import shlex
-
 import dash_bootstrap_components as dbc
 from dash import html
 
@@ -9,6 +7,7 @@ from summlens.dashboard.curate import checking, cutting, mending
 from summlens.dashboard.curate.downloads import PARTS
 from summlens.dashboard.parts import Binding, Page
 from summlens.dashboard.widgets import attributes, chart
+from summlens.pipeline.basics.shell import command_line
 from summlens.pipeline.curate.export import ENDINGS, LINE_ALIGNED
 from summlens.pipeline.store.reader import StoreReader
 
@@ -35,7 +34,7 @@ def curate_page(store: StoreReader) -> Page:
         dbc.Checkbox(id="with-reasons", label="With the reason for each drop"),
     ]
     downloads = [html.Button(part.title(), className="btn chip", **attributes(data_export=part)) for part in PARTS]
-    command = f"summlens filter {shlex.quote(str(store.folder))} --recipe recipe.json"
+    command = f"summlens filter {command_line(store.folder)} --recipe recipe.json"
     return Page(
         "curate",
         "Curate",

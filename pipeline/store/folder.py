@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.files import MANIFEST
+from summlens.pipeline.basics.shell import command_line
 from summlens.pipeline.store.manifest import TABLES, Manifest, differences, finished_shards, load_manifest
 
 _LOCK, _NEXT, _READY = ".lock", ".next", ".ready"
@@ -45,7 +46,7 @@ def claim_folder(folder: Path, wanted: Manifest, *, rescore: bool) -> Path:
     if not rescore:
         raise SummLensError(
             f"The store {folder} holds scores {difference}.\n"
-            f"To put more into it: summlens add {folder} INPUT\n"
+            f"To put more into it: summlens add {command_line(folder)} INPUT\n"
             "Or give -o a new folder, or add --rescore to replace the scores and keep the labels."
         )
     return claim_successor(folder, wanted)

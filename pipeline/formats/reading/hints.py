@@ -1,12 +1,12 @@
 """What to tell a user whose columns are unclear. A flag is proposed only if the values fit, and it is tried first."""
 
 import re
-import shlex
 from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
 
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.shell import command_line
 from summlens.pipeline.formats.reading import columns as usual
 from summlens.pipeline.formats.reading.batches import is_request, is_result
 from summlens.pipeline.formats.reading.columns import PREFIX, Columns, is_like, listed, sounds_like_id
@@ -76,7 +76,7 @@ def unscored_notes(sample: Sample, columns: Columns, how: Reading) -> list[str]:
         with suppress(RoleError):
             tried = choose_columns(sample, replace(how, summaries=summaries))
             if set(found) & set(tried.summaries):
-                flags = shlex.join(flags_of(Reading(summaries=summaries)))
+                flags = command_line(*flags_of(Reading(summaries=summaries)))
                 subject = "looks like summaries, and is" if len(found) == 1 else "look like summaries, and are"
                 which = listed([name for name in found if name in summaries])
                 instead = "" if set(kept) <= set(summaries) else f" in place of {listed(kept)}"
@@ -96,7 +96,7 @@ def _refusal(sample: Sample, how: Reading, error: RoleError) -> str:
     if error.flag == "--summary" and is_request(sample.rows[0]) and not (error.mistaken or error.options):
         return f"{sample.name} holds the requests of a batch, and no answers. Name the file of its results too."
     if found := settled(sample, how):
-        return f"{opening}Name one with {error.flag}, for example: {shlex.join(flags_of(found))}"
+        return f"{opening}Name one with {error.flag}, for example: {command_line(*flags_of(found))}"
     if error.mistaken or error.options:
         return f"{opening}Name one with {error.flag}."
     if error.flag == "--summary":
