@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from summlens.api import generate, open, score
+from summlens.api import generate, open, rouge, score
 from summlens.pipeline.basics.errors import SummLensError
 
 if TYPE_CHECKING:
     from summlens.pipeline.scoring.scorer import Scorer
 
-__all__ = ["Scorer", "SummLensError", "generate", "open", "score"]
+__all__ = ["Scorer", "SummLensError", "generate", "open", "rouge", "score"]
 
 
 def __getattr__(name: str) -> object:

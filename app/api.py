@@ -1,6 +1,6 @@
 """The Python interface. Imports wait until they are needed, so that `summlens --help` answers at once."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from summlens.pipeline.basics.errors import SummLensError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from summlens.pipeline.formats.reading.instructions import Reading
     from summlens.pipeline.generate.whole_input import Generated
     from summlens.store import Store
@@ -47,6 +49,7 @@ def score(
     encoder: str | None = None,
     checker: str | None = None,
     spacy_model: str | None = None,
+    bertscore: str | None = None,
     scheduler: str | None = None,
     rescore: bool = False,
     on_start: Callable[["Store"], object] | None = None,
@@ -65,7 +68,7 @@ def score(
             on_start(open(store))
 
     choices, how = (
-        Choices.of(preset, language, encoder, checker, spacy_model),
+        Choices.of(preset, language, encoder, checker, spacy_model, bertscore=bertscore),
         instructions(reading, no_source=no_source),
     )
     runs.score(Path(store), input, how, choices, scheduler, started, rescore=rescore)
@@ -116,6 +119,18 @@ def generate(
         summarisers = whole_input.prepare(given, models, language)
     terminal.announce_columns(given.rows.columns.roles, [*given.notes, *notes])
     return whole_input.generate(given, summarisers, style, path, terminal.progress)
+
+
+def rouge(
+    summaries: Iterable[str | None], references: Iterable[str | Sequence[str] | None], *, language: str = "en"
+) -> "pd.DataFrame":
+    """`rouge1`, `rouge2`, `rougeL` and `rougeLsum` of each summary, as `summlens score --no-source` stores them.
+
+    Each is the stemmed F against the best of the summary's references. An empty summary or a refusal gets NaN.
+    """
+    from summlens.pipeline.running.rouge_alone import rouge_table
+
+    return rouge_table(summaries, references, language)
 
 
 def open(store: File) -> "Store":

@@ -9,7 +9,9 @@ import torch
 from rouge_score.rouge_scorer import RougeScorer
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from summlens.pipeline.models.paper import ROBERTA_LARGE
+from summlens.pipeline.models.bertscore import bertscore_model
+
+ROBERTA_LARGE = bertscore_model("roberta-large")
 
 Rows = Sequence[dict[str, str]]
 

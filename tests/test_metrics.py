@@ -24,13 +24,13 @@ texts = st.lists(lines, min_size=1, max_size=4).map("\n".join)
 @given(texts, texts)
 def test_rouge_equals_rouge_score(summary, reference):
     expected = RougeScorer(["rouge1", "rouge2", "rougeL", "rougeLsum"], use_stemmer=True).score(reference, summary)
-    both = RougeText(analyse(summary)), RougeText(analyse(reference))
+    both = RougeText.of(analyse(summary)), RougeText.of(analyse(reference))
     found = [rouge_n(*both, 1), rouge_n(*both, 2), rouge_l(*both), rouge_lsum(*both)]
     assert found == pytest.approx([score.fmeasure for score in expected.values()])
 
 
 def test_rouge_keeps_a_word_with_marks_whole():
-    assert RougeText(analyse("Müller हिन्दी 川が")).words == ["müller", "हिन्दी", "川", "が"]
+    assert RougeText.of(analyse("Müller हिन्दी 川が")).words == ["müller", "हिन्दी", "川", "が"]
 
 
 @given(texts.map(lambda text: text.replace("n't", "")), texts.map(lambda text: text.replace("n't", "")))

@@ -151,3 +151,15 @@ def _holds(expected, scores):
     tests = {">=": operator.ge, "<": operator.lt, "=": operator.eq, "null": pd.isna}
     parts = (own.split() for own in expected.split(";"))
     return all(tests[test](getattr(scores, name), *map(float, bound)) for name, test, *bound in parts)
+
+
+def test_bertscore_by_a_model_that_is_named(public_data):
+    cases = json.loads((public_data / "oracles" / "bertscore.json").read_text(encoding="utf-8"))["cases"]
+    cases = [case for case in cases if case["model"] == "distilroberta-base"]
+    assert cases
+    scorer = summlens.Scorer("fast", bertscore="distilroberta-base")
+    for case in cases:
+        result = scorer.score(None, case["candidate"], case["reference"])
+        for kind, suffix in {"raw": "", "rescaled": "_rescaled"}.items():
+            found = {side: getattr(result, f"bertscore_{side.lower()}{suffix}") for side in "PRF"}
+            assert found == pytest.approx(case[kind], abs=1e-4)

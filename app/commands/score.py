@@ -1,4 +1,3 @@
-import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,6 +16,7 @@ from summlens.commands.options import (
 )
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.flags import FLAGS
+from summlens.pipeline.basics.shell import command_line
 
 if TYPE_CHECKING:
     from summlens.store import Store
@@ -35,6 +35,7 @@ def score(
     encoder: Annotated[str | None, option("MODEL", "A hub name or folder, for word vectors.")] = None,
     checker: Annotated[str | None, option("MODEL", "A hub name or folder, for entailment.")] = None,
     spacy_model: Annotated[str | None, option("NAME|PATH", "A spaCy pipeline, for names and vectors.")] = None,
+    bertscore: Annotated[str | None, option("MODEL", "Add BERTScore, by a model that bert-score names.")] = None,
     scheduler: Annotated[str | None, option("ADDRESS", "Score on this Dask cluster.")] = None,
     rescore: Annotated[
         bool, typer.Option("--rescore", help="Replace a store's scores; unchanged rows are reused. Labels stay.")
@@ -53,7 +54,7 @@ def score(
         store = api.score(input, output, on_start=context.obj, **keywords(context))
     print_outcome(store)
     if not context.obj:
-        terminal.say(f"\nNext: summlens serve {shlex.quote(str(output))}")
+        terminal.say(f"\nNext: summlens serve {command_line(output)}")
 
 
 def print_outcome(store: "Store") -> None:

@@ -22,20 +22,24 @@ class PieceVectors(Protocol):
 class PieceAlignment:
     best: Floats  # for each piece of the summary
     target_best: Floats
-    baseline: tuple[float, float, float]
+    baseline: tuple[float, float, float] | None
 
-    def score(self, which: int, *, rescaled: bool) -> float:
+    def score(self, which: int, *, rescaled: bool) -> float | None:
         """`which` is 0, 1 or 2: precision, recall or F."""
         p, r = float(self.best.mean()), float(self.target_best.mean())
-        floor = self.baseline[which] if rescaled else 0
-        return ((p, r, 2 * p * r / (p + r))[which] - floor) / (1 - floor)
+        raw = (p, r, 2 * p * r / (p + r))[which]
+        if not rescaled:
+            return raw
+        return (raw - self.baseline[which]) / (1 - self.baseline[which]) if self.baseline else None
 
 
-def align_pieces(summary: PieceVectors, target: PieceVectors, baseline: tuple[float, float, float]) -> PieceAlignment:
+def align_pieces(
+    summary: PieceVectors, target: PieceVectors, baseline: tuple[float, float, float] | None
+) -> PieceAlignment:
     return PieceAlignment(_best(summary, target), _best(target, summary), baseline)
 
 
 def _best(own: PieceVectors, other: PieceVectors) -> Floats:
     """The start and end markers count for nothing themselves, but can be another piece's best match."""
     best: Floats = np.concatenate([block.max(axis=1) for block in similarity_blocks(own.pieces, other.pieces)])
-    return best.clip((own.pieces @ other.markers.T).max(axis=1), 1)
+    return best.clip((own.pieces @ other.markers.T).max(axis=1, initial=-1), 1)

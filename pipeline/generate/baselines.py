@@ -44,7 +44,7 @@ class Baseline:
         return Written("\n".join(sentences[i] for i in sorted(chosen)) or None, was_cut)
 
     def _rouge_words(self, raw: str) -> list[str]:
-        return RougeText(text).words if (text := self._analyse(raw)) else []
+        return RougeText.of(text).words if (text := self._analyse(raw)) else []
 
 
 def _stem_counts(source: Text) -> Floats:

@@ -147,7 +147,8 @@ GROUPS: dict[str, list[Metric]] = {
         *(
             _reference(
                 f"bertscore_{side}{'_rescaled' * rescaled}",
-                f"BERTScore {title}{', rescaled: unrelated texts get 0' * rescaled}. Only with `--preset paper`.",
+                f"BERTScore {title}{', rescaled: unrelated texts get 0' * rescaled}. "
+                "Only with `--bertscore` or `--preset paper`.",
                 partial(m.bertscore, which=which, rescaled=rescaled),
                 low=None,
             )

@@ -13,11 +13,19 @@ from summlens.pipeline.align.similarity import SemanticAlignment, align
 from summlens.pipeline.metrics.completeness import Conveyed
 from summlens.pipeline.metrics.recall import Recalled
 from summlens.pipeline.metrics.rouge import RougeText
-from summlens.pipeline.models.paper import PaperModel
+from summlens.pipeline.models.bertscore import Baseline
 from summlens.pipeline.support.verdicts import Support
 from summlens.pipeline.text.text import Bools, Floats, Text
 
 _ENOUGH_WORDS, _FEW_SHARED, _OTHER_TOPIC = 5, 0.15, 0.25
+
+
+@dataclass(frozen=True)
+class Baselines:
+    """What unrelated texts get, and so what is rescaled to 0."""
+
+    matches: float = 0
+    bertscore: Baseline | None = None
 
 
 @dataclass(eq=False)
@@ -35,7 +43,7 @@ class Encoded:
 
     @cached_property
     def rouge(self) -> RougeText:
-        return RougeText(self.text)
+        return RougeText.of(self.text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +52,7 @@ class Comparison:
 
     summary: Encoded
     target: Encoded
-    paper: PaperModel | None = None
+    baselines: Baselines = field(default_factory=Baselines)
 
     @cached_property
     def lexical(self) -> LexicalAlignment:
@@ -55,7 +63,7 @@ class Comparison:
         own, theirs = self.summary.match_vectors, self.target.match_vectors
         if own is None or theirs is None:
             return None
-        return align(self.summary.text, own, self.target.text, theirs, self.paper.baseline[2] if self.paper else 0)
+        return align(self.summary.text, own, self.target.text, theirs, self.baselines.matches)
 
     @cached_property
     def static(self) -> SemanticAlignment | None:
@@ -67,7 +75,7 @@ class Comparison:
     @cached_property
     def pieces(self) -> PieceAlignment | None:
         own, theirs = self.summary.pieces, self.target.pieces
-        return align_pieces(own, theirs, self.paper.baseline) if own and theirs and self.paper else None
+        return align_pieces(own, theirs, self.baselines.bertscore) if own and theirs else None
 
     @cached_property
     def token_runs(self) -> SharedRuns:

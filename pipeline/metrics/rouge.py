@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import chain, pairwise
+from typing import Self
 
 import regex
 
@@ -17,27 +17,40 @@ _UNSPACED_LANGUAGES = {"ja", "zh", "th"}
 _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]|[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+", regex.V1
 )
+_ASCII_WORDS = bytes(ord(c.lower() if c.isascii() and c.isalnum() else " ") for c in map(chr, range(256)))
 
 
-@dataclass(frozen=True, eq=False)
 class RougeText:
-    text: Text
+    """The stems of a text's words, by sentence and all together."""
 
-    @cached_property
-    def sentences(self) -> list[list[str]]:
-        text = self.text
+    def __init__(self, sentences: list[list[str]]) -> None:
+        self.sentences, self.words = sentences, list(chain.from_iterable(sentences))
+
+    @classmethod
+    def of(cls, text: Text) -> Self:
         if text.language in _UNSPACED_LANGUAGES:
-            return [[text.lower[i] for i in range(s.start, s.stop) if text.is_word[i]] for s in text.sentences]
+            return cls([[text.lower[i] for i in range(s.start, s.stop) if text.is_word[i]] for s in text.sentences])
         # Published figures split at line breaks. A text without any is split into its sentences instead.
         cuts = [0, *text.sentence_spans[1:, 0].tolist(), len(text.prose)]
         parts = text.prose.split("\n") if "\n" in text.prose.strip() else [text.prose[a:b] for a, b in pairwise(cuts)]
-        stem = stemmer(text.language)
-        words = [_WORD.findall(unicodedata.normalize("NFKC", part).lower()) for part in parts]
-        return [[stem(word) if len(word) > 3 else word for word in sentence] for sentence in words if sentence]
+        return cls.of_parts(parts, text.language)
 
-    @cached_property
-    def words(self) -> list[str]:
-        return list(chain.from_iterable(self.sentences))
+    @classmethod
+    def of_parts(cls, sentences: list[str], language: str) -> Self:
+        stem = _stemmer(language)
+        return cls([list(map(stem, words)) for words in map(_words, sentences) if words])
+
+
+def _words(text: str) -> list[str]:
+    if text.isascii():  # the same, five times as fast
+        return text.encode().translate(_ASCII_WORDS).decode().split()
+    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+@cache
+def _stemmer(language: str) -> Callable[[str], str]:
+    stem = stemmer(language)
+    return lru_cache(50_000)(lambda word: stem(word) if len(word) > 3 else word)
 
 
 def f_score(hits: float, summary_size: int, reference_size: int) -> float:
@@ -49,17 +62,19 @@ def rouge_n(summary: RougeText, reference: RougeText, n: int) -> float:
 
 
 def ngram_f(summary: list[str], reference: list[str], n: int) -> float:
-    own, theirs = ngrams(summary, n), ngrams(reference, n)
+    own: Sequence[object] = ngrams(summary, n) if n > 1 else summary
+    theirs: Sequence[object] = ngrams(reference, n) if n > 1 else reference
+    if not (shared := set(own).intersection(theirs)):
+        return 0.0
     own_counts, their_counts = Counter(own), Counter(theirs)
-    hits = sum([min(own_counts[gram], their_counts[gram]) for gram in own_counts.keys() & their_counts.keys()])
-    return f_score(hits, len(own), len(theirs))
+    return f_score(sum([min(own_counts[gram], their_counts[gram]) for gram in shared]), len(own), len(theirs))
 
 
 def rouge_l(summary: RougeText, reference: RougeText) -> float:
-    size = len(summary.words)
-    return f_score(
-        size - deque(_lcs_rows(reference.words, summary.words), 1)[0].bit_count(), size, len(reference.words)
-    )
+    shared = set(summary.words).intersection(reference.words)  # no other word can be in a common subsequence
+    own, theirs = (list(filter(shared.__contains__, text.words)) for text in (summary, reference))
+    hits = len(own) - deque(_lcs_rows(theirs, own), 1)[0].bit_count()
+    return f_score(hits, len(summary.words), len(reference.words))
 
 
 def rouge_lsum(summary: RougeText, reference: RougeText) -> float:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,13 +45,18 @@ class Checker:
             f"checker-{self.key}",
             exact=exact,
         )
+        self.load = once(self._load)  # the first pair calls it, and a small run may have none for its second checker
 
-    def load(self) -> None:
-        """Otherwise the first pair does it, and a small run may have none for its second checker."""
-        self._tokenizer()
-        self.runtime.load()
+    def _load(self) -> None:
+        with ThreadPoolExecutor(1) as beside:  # ONNX Runtime releases the interpreter as it loads
+            network = beside.submit(self.runtime.load)
+            self._tokenizer()
+            network.result()
 
     def __call__(self, pairs: Sequence[Pair]) -> list[Judgement]:
+        if not pairs:
+            return []
+        self.load()
         encodings = [self._tokenizer().encode(*pair) for pair in pairs]
         outputs = self.runtime(list(map(_tokens, encodings)))
         return [self._judge(encoding, *own) for encoding, own in zip(encodings, outputs, strict=True)]

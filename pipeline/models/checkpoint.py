@@ -80,10 +80,21 @@ class Checkpoint:
 
         return kept(name, save) / "tokenizer.json"
 
+    def cls_and_sep(self) -> list[int]:
+        """The ids of those that it has."""
+
+        def save(folder: Path) -> None:
+            loaded = self.load_tokenizer()
+            ids = [own for own in (loaded.cls_token_id, loaded.sep_token_id) if own is not None]
+            (folder / "ids.json").write_text(json.dumps(ids))
+
+        return list(json.loads((kept(f"markers-{self.fingerprint}", save) / "ids.json").read_bytes()))
+
     def load_tokenizer(self, **options: bool) -> Any:
         """As transformers has it."""
         loaded = self._load("AutoTokenizer", **options)
-        tokenizer = loaded.backend_tokenizer
+        if (tokenizer := getattr(loaded, "backend_tokenizer", None)) is None:
+            raise SummLensError(f"The model {self.name} has a tokenizer that cannot say where its pieces stand.")
         if isinstance(tokenizer.model, Unigram):  # it finds `</s>` among its ordinary pieces too, unless that is broken
             specials = [token.content for token in tokenizer.get_added_tokens_decoder().values() if token.special]
             breaks = [normalizers.Replace(token, f"{token[0]} {token[1:]}") for token in specials]

@@ -32,21 +32,21 @@ class Encoder:
     """Every vector that it returns has unit length."""
 
     def __init__(self, checkpoint: Checkpoint, *, layers: int | None = None, exact: bool = False) -> None:
-        if checkpoint.config.get("is_encoder_decoder"):
+        if checkpoint.config.get("is_encoder_decoder") and layers is None:
             raise SummLensError(f"The model {checkpoint.name} is no encoder. For example: --encoder {_EXAMPLE}")
         self._tokenizer = checkpoint.tokenizer(add_prefix_space=False)
         is_byte_level = type(self._tokenizer.pre_tokenizer).__name__ == "ByteLevel"
         self._space = " " if is_byte_level else ""  # such a vocabulary spells the space into the word
         marked = self._tokenizer.encode("a")
-        first = marked.special_tokens_mask.index(0)
-        self._opening, self._closing = marked.ids[:first], marked.ids[first + 1 :]
+        own = [i for i, is_marker in enumerate(marked.special_tokens_mask) if not is_marker]
+        self._opening, self._closing = marked.ids[: own[0]], marked.ids[own[-1] + 1 :]
         self._room = checkpoint.max_tokens - len(self._opening) - len(self._closing)
         self._pieces = lru_cache(200_000)(self._split)
         self.runtime = Runtime(
             checkpoint.name,
             lambda: _network(checkpoint, layers),
             lambda share: self._marked(self._split(probe_text(1))[: int(share * self._room)]),
-            f"encoder-{checkpoint.fingerprint}-{layers or 'all'}",
+            f"encoder-{checkpoint.fingerprint}-{'all' if layers is None else layers}",
             exact=exact,
         )
 
@@ -58,16 +58,6 @@ class Encoder:
         for pieces, (contextual, static, _) in zip(split, encoded, strict=True):
             sizes = np.array(list(map(len, pieces)))
             vectors.append(WordVectors(unit(_sums(contextual, sizes)), unit(_sums(static, sizes))))
-        return vectors
-
-    def pieces(self, texts: Sequence[str]) -> list[PieceVectors]:
-        """Each text is encoded whole, as BERTScore does it."""
-        split = [self._tokenizer.encode(self._space + text.strip(), add_special_tokens=False) for text in texts]
-        vectors = []
-        for text, pieces, (rows, _, markers) in zip(texts, split, self._encode([p.ids for p in split]), strict=True):
-            indent = len(text) - len(text.lstrip())
-            offsets = np.maximum(np.array(pieces.offsets) - len(self._space), 0) + indent
-            vectors.append(PieceVectors(offsets, unit(rows), unit(markers)))
         return vectors
 
     def _split(self, word: str) -> list[int]:
@@ -93,6 +83,27 @@ class Encoder:
             hidden, static, markers = map(np.concatenate, zip(*parts, strict=True))
             encoded.append((hidden, static, markers))
         return encoded
+
+
+class PieceEncoder(Encoder):
+    """Encodes whole texts too, as the bert-score package does."""
+
+    def __init__(self, checkpoint: Checkpoint, layers: int) -> None:
+        super().__init__(checkpoint, layers=layers, exact=True)
+        self._lead = self._space if checkpoint.config.get("model_type") == "roberta" else ""
+        # The package leaves only CLS and SEP out of its means. Any other marker, such as T5's end, counts as a piece.
+        self._is_counted = ~np.isin([*self._opening, *self._closing], checkpoint.cls_and_sep())
+
+    def pieces(self, texts: Sequence[str]) -> list[PieceVectors]:
+        split = [self._tokenizer.encode(self._lead + text.strip(), add_special_tokens=False) for text in texts]
+        vectors = []
+        for text, pieces, (rows, _, markers) in zip(texts, split, self._encode([p.ids for p in split]), strict=True):
+            indent = len(text) - len(text.lstrip())
+            offsets = np.maximum(np.array(pieces.offsets) - len(self._lead), 0) + indent
+            counted = markers[np.resize(self._is_counted, len(markers))]  # each window has its own
+            offsets = np.concatenate([offsets, offsets[-1:].repeat(len(counted), axis=0)])
+            vectors.append(PieceVectors(offsets, unit(np.concatenate([rows, counted])), unit(markers)))
+        return vectors
 
 
 def _network(checkpoint: Checkpoint, layers: int | None) -> Any:

@@ -9,8 +9,9 @@ from summlens.pipeline.models.checkpoint import Checkpoint
 class EncoderNetwork(torch.nn.Module):
     def __init__(self, checkpoint: Checkpoint, layers: int | None) -> None:
         super().__init__()
-        depth = {"num_hidden_layers": layers} if layers else {}
-        self.model = checkpoint.model("AutoModel", attn_implementation="eager", **depth)
+        depth = {} if layers is None else {"num_hidden_layers": layers}
+        model = checkpoint.model("AutoModel", attn_implementation="eager", **depth)
+        self.model = model.get_encoder() if model.config.is_encoder_decoder else model
 
     def forward(self, ids: Tensor, _types: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
         return self.model(input_ids=ids, attention_mask=mask)[0], self.model.get_input_embeddings()(ids)

@@ -15,13 +15,15 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.running.shard import Group
 from summlens.pipeline.scoring.rows import Tables
 
 Score = Callable[[Group], list[Tables]]
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
 
 
 class Channel(Protocol):
@@ -36,14 +38,15 @@ def can_fork() -> bool:
 
 
 @contextmanager
-def forked(score: Score, count: int) -> Iterator[Score]:
+def forked(score: Callable[[Task], Answer], count: int) -> Iterator[Callable[[Task], Answer]]:
     """Gives a function that runs `score` in whichever worker is idle. Call it from a thread for each worker."""
     idle: SimpleQueue[Connection] = SimpleQueue()
 
-    def score_in_worker(group: Group) -> list[Tables]:
+    def score_in_worker(task: Task) -> Answer:
         pipe = idle.get()
         try:
-            return ask(pipe, group)
+            answer: Answer = ask(pipe, task)
+            return answer
         finally:
             idle.put(pipe)
 
@@ -59,10 +62,10 @@ def forked(score: Score, count: int) -> Iterator[Score]:
         yield score_in_worker
 
 
-def ask(pipe: Channel, group: Group) -> list[Tables]:
+def ask(pipe: Channel, task: object) -> Any:
     try:
-        pipe.send(group)
-        answer: list[Tables] | Exception = pipe.recv()
+        pipe.send(task)
+        answer = pipe.recv()
     except (EOFError, OSError):
         raise SummLensError(
             "A worker was killed, most likely for lack of memory.\n"
@@ -73,22 +76,22 @@ def ask(pipe: Channel, group: Group) -> list[Tables]:
     return answer
 
 
-def _work(score: Score, pipe: Connection) -> None:
+def _work(score: Callable[[Task], Answer], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the run decides when to stop
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     serve(score, pipe)
 
 
-def serve(score: Score, pipe: Channel) -> None:
+def serve(score: Callable[[Task], Answer], pipe: Channel) -> None:
     gc.freeze()  # or collecting would go through all that was imported, and copy every page that is shared
     gc.set_threshold(50_000)
     while True:
         pipe.send(_answer(score, pipe.recv()))
 
 
-def _answer(score: Score, group: Group) -> list[Tables] | Exception:
+def _answer(score: Callable[[Task], Answer], task: Task) -> Answer | Exception:
     try:
-        return score(group)
+        return score(task)
     except Exception as error:
         error.add_note(f"In a worker:\n{traceback.format_exc()}")
         return error

@@ -8,13 +8,14 @@ from functools import partial
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
+from summlens.pipeline.basics.cores import cores
 from summlens.pipeline.basics.progress import Advance
 from summlens.pipeline.running.executor import Work, run_all
 from summlens.pipeline.running.forks import Score, can_fork, forked
 from summlens.pipeline.running.shard import Group, Shard, score_shard
 from summlens.pipeline.running.spawns import spawned
 from summlens.pipeline.scoring.rows import Tables
-from summlens.pipeline.scoring.scorer import Scorer, cores
+from summlens.pipeline.scoring.scorer import Scorer
 from summlens.pipeline.scoring.settings import Description, Settings
 
 _MAX_PROCESSES = 32  # beyond this, they wait for the one that reads and writes

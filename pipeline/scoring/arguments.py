@@ -20,19 +20,29 @@ def example_of(source: Passages, summary: Texts, reference: Texts = None, *, row
     return Example(row, str(row), own.text, summaries, _texts(reference, "reference"), {}, parts=own.parts)
 
 
-def examples_of(**given: Iterable[Any] | None) -> list[Example]:
-    """Takes the sources, the summaries and the references, in that order."""
+def examples_of(sources: Iterable[Any], summaries: Iterable[Any], references: Iterable[Any] | None) -> list[Example]:
+    lists = {"sources": sources, "summaries": summaries} | ({} if references is None else {"references": references})
+    rows = _side_by_side("score_many", " For one summary, call score.", lists)
+    return [example_of(*texts, row=row) for row, texts in enumerate(rows)]
+
+
+def pairs_of(summaries: Iterable[Any], references: Iterable[Any]) -> list[tuple[str | None, list[str]]]:
+    """Each summary with its references."""
+    rows = _side_by_side("rouge", "", {"summaries": summaries, "references": references})
+    return [(joined(_texts(summary, "summary")), _texts(own, "reference")) for summary, own in rows]
+
+
+def _side_by_side(function: str, way_out: str, given: Mapping[str, object]) -> Iterable[tuple[Any, ...]]:
     lists = {}
     for name, texts in given.items():
         if isinstance(texts, str):
-            raise SummLensError(f"score_many takes a list of {name}, not one string. For one summary, call score.")
-        if texts is not None or name != "references":
-            if not isinstance(texts, Iterable) or isinstance(texts, Mapping | set | frozenset):
-                raise SummLensError(f"score_many takes a list of {name}, not {type(texts).__name__}.")
-            lists[name] = list(texts)
+            raise SummLensError(f"{function} takes a list of {name}, not one string.{way_out}")
+        if not isinstance(texts, Iterable) or isinstance(texts, Mapping | set | frozenset):
+            raise SummLensError(f"{function} takes a list of {name}, not {type(texts).__name__}.")
+        lists[name] = list(texts)
     if len(set(map(len, lists.values()))) > 1:
         raise SummLensError(f"The lists differ in length: {', '.join(f'{len(v)} {k}' for k, v in lists.items())}.")
-    return [example_of(*texts, row=row) for row, texts in enumerate(zip(*lists.values(), strict=True))]
+    return zip(*lists.values(), strict=True)
 
 
 def _source(given: object) -> Source:

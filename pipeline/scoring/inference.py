@@ -6,11 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from summlens.pipeline.metrics.completeness import Conveyed, word_credit
-from summlens.pipeline.metrics.findings import Encoded, Findings
+from summlens.pipeline.metrics.findings import Baselines, Encoded, Findings
 from summlens.pipeline.metrics.recall import Question, questions
 from summlens.pipeline.metrics.salience import salience
+from summlens.pipeline.models.bertscore import bertscore_model
 from summlens.pipeline.models.checker import Checker
-from summlens.pipeline.models.encoder import Encoder, Vectors, WordVectors, unit
+from summlens.pipeline.models.encoder import Encoder, PieceEncoder, Vectors, WordVectors, unit
 from summlens.pipeline.models.hub import find_checkpoint
 from summlens.pipeline.scoring.presets import Preset
 from summlens.pipeline.support.calibration import adapter_for, calibration_for
@@ -31,12 +32,13 @@ _USUAL_COSINE = 0.1  # the most that unrelated words get on average from an enco
 
 class Models:
     def __init__(self, preset: Preset, encoder: str, language: str) -> None:
+        bertscore = bertscore_model(preset.bertscore, language) if preset.bertscore else None
         encoder_files = find_checkpoint(encoder)
         checker_files = [find_checkpoint(name) for name in preset.checkers]
         self._checkers = [Checker(files, adapter_for(files.fingerprint), exact=preset.exact) for files in checker_files]
         self._encoder = Encoder(encoder_files, exact=preset.exact)
         self.on_gpu = self._encoder.runtime.on_gpu
-        self._paper = None
+        self._bertscore, self._matches_as_bertscore, self.baselines = None, preset.matches_as_bertscore, Baselines()
         self._english_only, self._doubt = language == "en", preset.doubt
         self._least_shared, self._baseline = preset.least_shared, _baseline(self._encoder)
         self.names = [encoder, *preset.checkers]
@@ -50,17 +52,22 @@ class Models:
             "checker": "+".join(keys) + (f"@{preset.doubt}" if len(keys) > 1 else ""),
             "calibration": self.calibration.fingerprint,
         }
-        if preset.paper:
-            paper_files = find_checkpoint(preset.paper.name)
-            self._paper = Encoder(paper_files, layers=preset.paper.layer, exact=True)
-            self.names.append(preset.paper.name)
-            self.signature["matches"] = f"{paper_files.fingerprint}-L{preset.paper.layer}"
+        if bertscore:
+            files = find_checkpoint(bertscore.name, "give --bertscore another model")
+            self._bertscore = PieceEncoder(files, bertscore.layer)
+            self.names.append(bertscore.name)
+            role = "matches" if preset.matches_as_bertscore else "bertscore"
+            self.signature[role] = f"{files.fingerprint}-L{bertscore.layer}"
+            baseline = bertscore.baseline
+            self.baselines = Baselines(baseline[2] if baseline and preset.matches_as_bertscore else 0, baseline)
 
     def load(self) -> None:
         """All that would wait until a text needs it."""
         identifier()
         for checker in self._checkers:
             checker.load()
+        if self._bertscore:
+            self._bertscore.runtime.load()
 
     def identify(self, texts: Iterable[Encoded]) -> None:
         """Marks those in a language that the models do not know."""
@@ -78,13 +85,14 @@ class Models:
             text.vectors = text.match_vectors = vectors.contextual[text.text.content]
             text.token_vectors = vectors.static if text.text.vectors is None else unit(text.text.vectors)
             text.static = text.token_vectors[text.text.content]
-        if self._paper:
+        if self._bertscore and self._matches_as_bertscore:
             texts = [*sources, *summaries]
-            for text, vectors in zip(texts, _word_vectors(self._paper, texts, content_only=True), strict=True):
+            for text, vectors in zip(texts, _word_vectors(self._bertscore, texts, content_only=True), strict=True):
                 text.match_vectors = vectors.contextual
+        if self._bertscore:
             places = [_without_padding(text.text) for text in summaries]
             written = ["".join(t.text.prose[i] for i in own) for t, own in zip(summaries, places, strict=True)]
-            for text, own, pieces in zip(summaries, places, self._paper.pieces(written), strict=True):
+            for text, own, pieces in zip(summaries, places, self._bertscore.pieces(written), strict=True):
                 text.pieces = pieces._replace(offsets=np.array([0, *(i + 1 for i in own)])[pieces.offsets])
 
     def check(self, found: Sequence[Findings]) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from summlens.pipeline.basics.errors import SummLensError
-from summlens.pipeline.models.paper import ROBERTA_LARGE, PaperModel
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -22,7 +21,8 @@ class Preset:
     checkers: tuple[str, ...] = ()
     doubt: float = 0.75  # how many log-odds from the first checker's doubt a claim still goes to the second
     least_shared: float = 0.4  # of its words, for the checker to be asked about a claim of a reference
-    paper: PaperModel | None = None
+    bertscore: str | None = None  # a model that the bert-score package names
+    matches_as_bertscore: bool = False  # words are matched by that model too, as in SummVis
     exact: bool = False  # fp32 throughout: what the tuned path is measured against
 
 
@@ -31,24 +31,30 @@ _PRESETS = [
     Preset("fast", 1_500_000, ENCODER, (CHECKER,)),
     Preset("default", 1_000_000, ENCODER, (CHECKER, LARGER_CHECKER)),
     Preset("thorough", 400_000, ENCODER, (CHECKER, LARGER_CHECKER), doubt=math.inf, least_shared=0),
-    Preset("paper", 100_000, ENCODER, (CHECKER, LARGER_CHECKER), paper=ROBERTA_LARGE),
+    Preset("paper", 100_000, ENCODER, (CHECKER, LARGER_CHECKER), bertscore="roberta-large", matches_as_bertscore=True),
 ]
 PRESETS = {preset.name: preset for preset in _PRESETS}
 
 
-def choose_models(name: str, language: str, encoder: str | None = None, checker: str | None = None) -> Preset:
+def choose_models(
+    name: str, language: str, encoder: str | None = None, checker: str | None = None, bertscore: str | None = None
+) -> Preset:
     """A model's folder gets its whole path: from anywhere else, a relative one would pass for a name on the hub."""
     if name not in PRESETS:
         raise SummLensError(f"There is no preset {name!r}. Choose one of: {', '.join(PRESETS)}.")
     preset = PRESETS[name]
     if preset.encoder is None:
-        if encoder or checker:
-            raise SummLensError("--preset lexical uses no model. Leave it out, or leave out --encoder and --checker.")
+        if encoder or checker or bertscore:
+            raise SummLensError(
+                "--preset lexical uses no model. Leave it out, or leave out --encoder, --checker and --bertscore."
+            )
         return preset
     if language != "en":
-        if preset.paper:
+        if preset.matches_as_bertscore:
             raise SummLensError(f"--preset paper is for English, but the texts are in {language!r}. Leave it out.")
         preset = replace(preset, shard_work=300_000, encoder=MULTILINGUAL_ENCODER, checkers=(MULTILINGUAL_CHECKER,))
+    if bertscore:
+        preset = replace(preset, shard_work=min(preset.shard_work, 400_000), bertscore=bertscore)
     encoder, checker = (
         str(Path(name).absolute()) if name and Path(name).is_dir() else name for name in (encoder, checker)
     )

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Self
 
 from threadpoolctl import threadpool_limits
 
+from summlens.pipeline.basics.cores import cores
 from summlens.pipeline.basics.example import REFERENCE, Example
-from summlens.pipeline.metrics.findings import Comparison, Encoded, Findings
+from summlens.pipeline.metrics.findings import Baselines, Comparison, Encoded, Findings
 from summlens.pipeline.scoring.arguments import Passages, Texts, example_of, examples_of
 from summlens.pipeline.scoring.presets import choose_models
 from summlens.pipeline.scoring.result import Result
@@ -45,8 +46,9 @@ class Scorer:
         encoder: str | None = None,
         checker: str | None = None,
         spacy_model: str | None = None,
+        bertscore: str | None = None,
     ) -> None:
-        self._load(Settings(choose_models(preset, language, encoder, checker), language, spacy_model))
+        self._load(Settings(choose_models(preset, language, encoder, checker, bertscore), language, spacy_model))
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
@@ -58,7 +60,7 @@ class Scorer:
         preset, language = settings.preset, settings.language
         self.preset = preset.name
         self._analyse = Analyser(language, settings.spacy_model)
-        self._paper = preset.paper
+        self._baselines = Baselines()
         self.models: Models | None = None
         signature = {"method": str(METHOD), "language": language} | self._analyse.signature
         self.description = Description(signature)
@@ -66,6 +68,7 @@ class Scorer:
             from summlens.pipeline.scoring import inference  # only a preset with models pays for these imports
 
             self.models = models = inference.Models(preset, preset.encoder, language)
+            self._baselines = models.baselines
             agreement = models.calibration.agreement
             self.description = Description(signature | models.signature, models.names, agreement, models.on_gpu)
 
@@ -151,7 +154,7 @@ class Scorer:
         raw = example.summaries[system]
         summary = texts.get(raw)
         refuses = not summary and summary_prose(raw or "").is_refusal
-        comparison = Comparison(summary, source, self._paper) if summary and source else None
+        comparison = Comparison(summary, source, self._baselines) if summary and source else None
         faults = {
             "empty_summary": not summary and not refuses,
             "refusal": refuses,
@@ -161,18 +164,12 @@ class Scorer:
             "not_english": any(text and text.foreign for text in (summary, source)),
         }
         references = {
-            i: Comparison(summary, texts[reference], self._paper)
+            i: Comparison(summary, texts[reference], self._baselines)
             for i, reference in enumerate(example.references)
             if summary and reference in texts and system != REFERENCE
         }
         flags = [flag for flag, found in faults.items() if found] + example.flags.get(system, [])
         return Findings(system, raw, summary, comparison, references, flags)
-
-
-def cores() -> int:
-    from joblib import cpu_count  # unlike os.cpu_count, it knows a container's limit
-
-    return int(cpu_count())
 
 
 def _groups(examples: list[Example], size: int, threads: int) -> list[list[Example]]:

@@ -1,7 +1,7 @@
 """The parts of a manifest by which a store describes itself: its settings, its metrics and its inputs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -23,15 +23,16 @@ class Choices:
     encoder: str | None = None
     checker: str | None = None
     spacy_model: str | None = None
+    bertscore: str | None = None
 
     @classmethod
-    def of(cls, preset: str, language: str | None, *models: str | None) -> "Choices":
+    def of(cls, preset: str, language: str | None, *models: str | None, bertscore: str | None = None) -> "Choices":
         """A model's folder gets its whole path, by which it is found again from anywhere. No language is empty."""
         whole = (str(Path(name).absolute()) if name and Path(name).is_dir() else name for name in models)
-        return cls(preset, language or "", *whole)
+        return replace(cls(preset, language or "", *whole), bertscore=bertscore)
 
     def for_scorer(self) -> Settings:
-        models = choose_models(self.preset, self.language, self.encoder, self.checker)
+        models = choose_models(self.preset, self.language, self.encoder, self.checker, self.bertscore)
         return Settings(models, self.language, self.spacy_model)
 
 

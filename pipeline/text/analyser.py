@@ -56,13 +56,13 @@ class Analyser:
 
     def __call__(self, raw: str | None) -> Text | None:
         """A source, with all its content. None for a text without a word."""
-        return self._analyse(raw, source_prose(raw)) if raw else None
+        return self.analyse(raw, source_prose(raw)) if raw else None
 
     def summary(self, raw: str | None, source: str | None = None) -> Text | None:
         """What a summary claims. None where that is nothing, as in a refusal."""
-        return self._analyse(raw, summary_prose(raw, source)) if raw else None
+        return self.analyse(raw, summary_prose(raw, source)) if raw else None
 
-    def _analyse(self, raw: str, read: Prose) -> Text | None:
+    def analyse(self, raw: str, read: Prose) -> Text | None:
         prose = read.text
         if not has_word(prose):
             return None

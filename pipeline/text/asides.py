@@ -13,7 +13,9 @@ def _pattern(written: str) -> re.Pattern[str]:
     return re.compile(written.replace(" ", " +").replace("'", "['’]"), re.IGNORECASE)
 
 
-_CLAUSE = re.compile(r"\S[^\n]*?(?:(?<!\b[A-Z])(?<![.!?])[.!?]+[)\]\"”]*(?=\s)|:(?=\s)|$)", re.MULTILINE)
+_CLAUSE = re.compile(
+    r"\S[^\n.!?:]*+(?:[.!?:][^\n.!?:]*+)*?(?:(?<!\b[A-Z])(?<![.!?])[.!?]+[)\]\"”]*(?=\s)|:(?=\s)|$)", re.MULTILINE
+)
 _SUMMARY = (
     r"(?:summary|summaries|summari[sz]\w+|synopsis|recap|overview|rundown|breakdown|gist|tl;?dr|highlights|takeaways"
     r"|(?:key|main|bullet|core) (?:points|facts|details|information|pieces)|(?:short|condens|concis|brief)\w* version"
@@ -187,7 +189,7 @@ def _aside_length(clause: str, *, is_first: bool) -> int:
     if not rest:
         return len(clause)
     if len(rest) < _MAX_CLAUSE:
-        is_idle = _NAMES_ITSELF.search(clause) and _IDLE_WORDS.issuperset(_words_but_sizes(rest))
+        is_idle = _is_idle(rest) and _NAMES_ITSELF.search(clause)
         if refusal := _refusal(rest):
             return at + turn.end() if (turn := _TURN.search(rest, refusal.end())) else len(clause)
         if is_idle or ((_SIGN_OFF.match(rest) or _NOTE.match(rest)) and not _reports(rest)):
@@ -202,9 +204,10 @@ def _aside_length(clause: str, *, is_first: bool) -> int:
     return at if clause[:at].strip("([") else 0
 
 
-def _words_but_sizes(clause: str) -> list[str]:
-    has_size = _SIZE.search(clause)
-    return [word for word in words_of(clause) if not (has_size and word.isdecimal())]
+def _is_idle(clause: str) -> bool:
+    """Whether it has only idle words, and perhaps the numbers of a size."""
+    others = set(words_of(clause)) - _IDLE_WORDS
+    return not others or (all(map(str.isdecimal, others)) and bool(_SIZE.search(clause)))
 
 
 def _reports(clause: str) -> bool:

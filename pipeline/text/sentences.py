@@ -9,6 +9,9 @@ from summlens.pipeline.text.text import Bools, Ints, Words
 MAX_SENTENCE_TOKENS = 120  # longer runs are cut into parts, so that a model's window never hides a word
 _TERMINAL = regex.compile(r"[\p{Sentence_Terminal}]+")
 _LINE_BREAK = re.compile(r"[\n\r\u2028\u2029]\s*")
+# Before a word: ! or ?, a full stop that is no decimal point, or to be safe a line break or any uncommon character.
+_MAY_END = re.compile(r"[^ \x22-\x2d\x2f-\x3e\x40-\x7eÀ-ÿ£€‘’“”–—](?<![0-9]\.(?=[0-9]))[\W_]*+[^\W_]")
+_TOKEN = re.compile(r"[A-Za-z0-9]+|\S")  # each is two of spaCy's at most, as in "cannot" and "5km"
 _OPENERS = frozenset("\"'“‘„«([{「『¿¡$£€#@")
 _RUNS_ON = frozenset(
     {",", "the", "a", "an", "of", "and", "or", "by", "from", "with", "to", "in", "at", "for", "on", "that", "as"}
@@ -73,6 +76,13 @@ def sentence_bounds(prose: str, tokens: Words, starts: Ints, ends: Ints, is_word
             if words_before[bounds[-1]] < words_before[bound] < words_before[-1]:
                 bounds.append(bound)
     return np.array([*bounds, len(tokens)])
+
+
+def is_one_sentence(english: str) -> bool:
+    """Whether that is plain without a tokenizer: nothing in it could end one, and it is too short to be divided."""
+    if _MAY_END.search(english):
+        return False
+    return len(english) <= MAX_SENTENCE_TOKENS or 2 * len(_TOKEN.findall(english)) <= MAX_SENTENCE_TOKENS
 
 
 def _terminals(tokens: Words, is_word: Bools) -> list[int]:
