@@ -41,7 +41,9 @@ class Bound:
             if name == RATE:
                 return f"no {RATE}, as it has no checked random sample. To get one: {JUDGE_COMMAND}"
             return f"no score for {name}" + (f" ({why(reasons)})." if reasons else ".")
-        mean, counting = scored["mean"], ""
+        # A rate from a sample is not known as a mean of scores is, so its whole interval must be within the bound.
+        is_sampled = name == RATE and scored["n"] < scored["total"]
+        mean, counting = scored["high" if is_sampled else "mean"], ""
         if against := {reason: count for reason, count in reasons.items() if reason not in NOTHING_TO_COMPARE}:
             known = scored["total" if name == RATE else "n"]
             count, worst = sum(against.values()), self.range[self.side == "over"]
@@ -52,8 +54,15 @@ class Bound:
             mean = (mean * known + worst * count) / (known + count)
             counting = f", counting {unscored} as {worst:g}"
         margin = mean - self.value if self.side == "under" else self.value - mean
-        what = name if name in SHARES else f"mean {name}"
-        return None if margin >= -_ROUNDING else f"{what} {mean:.6g} is {self.side} {self.value:g}{counting}."
+        if margin >= -_ROUNDING:
+            return None
+        if is_sampled:
+            advice = " A larger sample would narrow it." if scored["mean"] < self.value else ""
+            return (
+                f"{RATE} is {scored['mean']:.3g} on {scored['n']:,} checked summaries, "
+                f"and its 95% interval reaches {mean:.3g}, over {self.value:g}{counting}.{advice}"
+            )
+        return f"{name if name in SHARES else f'mean {name}'} {mean:.6g} is {self.side} {self.value:g}{counting}."
 
 
 def parse_bounds(manifest: Manifest, under: Sequence[str], over: Sequence[str]) -> list[Bound]:

@@ -33,6 +33,7 @@ def serving(*arguments: object) -> Iterator[str]:
 
 class Explorer:
     def __init__(self, page: Page, url: str) -> None:
+        url, _, self._entry = url.partition("?")  # the token, where the server has one
         self.page, self.url = page, url
         self.faults: list[str] = []
         page.on("console", lambda message: self.faults.append(message.text) if message.type == "error" else None)
@@ -40,6 +41,8 @@ class Explorer:
         page.on("request", lambda r: None if r.url.startswith((url, "data:", "blob:")) else self.faults.append(r.url))
 
     def open(self, view: dict[str, Any], *, ready: bool = True) -> None:
+        if self._entry:
+            self.page.context.request.get(f"{self.url}?{self._entry}", max_redirects=0)  # which sets the cookie
         self.page.goto(f"{self.url}?{urlencode({name: json.dumps(value) for name, value in view.items()})}")
         if ready:
             self.page.wait_for_selector(".card", timeout=120_000)  # a busy machine is no fault of the page

@@ -32,17 +32,18 @@ class Server:
         self._models, self._public_url = by_system(models), public_url and checked_url(public_url)
         self._socket, self._host = _listen(host, port), host
         self._address = ipaddress.ip_address(self._socket.getsockname()[0])
-        self._token = None if self._address.is_loopback and not public_url else secrets.token_urlsafe(24)
+        self._token = secrets.token_urlsafe(24)
 
     def start(self, queries: Queries) -> str:
         """Serves a store in the background for as long as the process lives, and gives the address."""
-        return self._serve(store_site(queries, self._host, self._token, self._models))
+        token = None if self._address.is_loopback and not self._public_url else self._token
+        return self._serve(store_site(queries, self._host, token, self._models), token)
 
     def start_in(self, folder: Path) -> str:
-        """The same for the start page, with a folder's files and stores."""
-        return self._serve(folder_site(folder, self._host, self._token, self._models))
+        """The same for the start page. It opens a folder's files, so it keeps out this machine's other accounts."""
+        return self._serve(folder_site(folder, self._host, self._token, self._models), self._token)
 
-    def _serve(self, site: WSGIApplication) -> str:
+    def _serve(self, site: WSGIApplication, token: str | None) -> str:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a redraw is a burst of requests, by design
         site = behind_proxy(site, self._public_url) if self._public_url else site
         # Waitress refuses a larger body on its headers, before it takes any of it.
@@ -50,7 +51,7 @@ class Server:
         threading.Thread(target=server.run, daemon=True).start()
         name = socket.gethostname() if self._address.is_unspecified else self._host
         own = f"http://{f'[{name}]' if ':' in name else name}:{self._socket.getsockname()[1]}/"
-        return (self._public_url or own) + (f"?token={self._token}" if self._token else "")
+        return (self._public_url or own) + (f"?token={token}" if token else "")
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

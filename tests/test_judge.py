@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import socket
@@ -7,6 +8,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from urllib.request import urlopen
 
 import pytest
@@ -19,6 +21,7 @@ from summlens.cli import cli
 from summlens.dashboard.app import create_app
 from summlens.pipeline.analysis.rates import agreement, rate, rate_difference, why_no_rate
 from summlens.pipeline.analysis.selection import Selection
+from summlens.pipeline.analysis.verdict_column import meanings_in
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.judge import endpoint
 from summlens.pipeline.judge.prompt import INSTRUCTIONS, PROMPT, Question
@@ -271,16 +274,118 @@ def test_a_label_outranks_a_verdict_and_a_recipe_keeps_the_verdicts_that_it_had(
 
 
 def test_verdicts_from_a_column(store):
-    for words, cause in [(["full"], "Give --system"), (["odd", "--system", "old"], "day-1 has 'maybe'")]:
+    for words, cause in [
+        (["full"], "Give --system"),
+        (["odd", "--system", "old", "--one-means", "faithful"], "day-1 has 'maybe'"),
+    ]:
         assert cause in str(command(store.folder, "--from-column", *words).exception)
-    assert "add --random" in command(store.folder, "--from-column", "part", "--system", "old").output
+    assert (
+        "add --random"
+        in command(store.folder, "--from-column", "part", "--system", "old", "--one-means", "faithful").output
+    )
     assert (len(store.verdicts()), rate(store.queries, "old")) == (20, None)
-    store.import_verdicts("part", "old", random=True)
+    store.import_verdicts("part", "old", random=True, one_means="faithful")
     assert rate(store.queries, "old").n == 20
-    assert (store.import_verdicts("full", "old"), store.import_verdicts("hallucinated", "new")) == (60, 60)
+    assert (
+        store.import_verdicts("full", "old", one_means="faithful"),
+        store.import_verdicts("hallucinated", "new"),
+    ) == (60, 60)
     change = rate_difference(store.queries, "old", "new")
     assert change.low < change.mean == pytest.approx(-0.4) and change.high < 0
     assert change.basis == "all 60 pairs (60 judged by full, 60 judged by hallucinated)"
+
+
+@pytest.mark.parametrize(
+    ("meanings", "names"),
+    [
+        ({"faithful"}, "faithful isFaithful labels.ok is_consistent no_errors hallucination_free notHallucinated"),
+        ({"unfaithful"}, "isHallucinated has_error unfaithfulness NOT_SUPPORTED factual_error factually_incorrect"),
+        ({"unfaithful"}, "nonfactual ishallucinated inconsistency hallucinations faithful_error_no_context"),
+        ({"faithful", "unfaithful"}, "faithful_or_hallucinated hallucination_check_passed"),
+        (set(), "label gpt_verdict book corrected"),
+    ],
+)
+def test_what_a_columns_name_says(meanings, names):
+    assert {name: meanings_in(name) for name in names.split()} == dict.fromkeys(names.split(), meanings)
+
+
+def test_labels_and_verdicts_read_a_column_alike_and_say_how(store):
+    assert "--one-means" in str(command(store.folder, "--from-column", "full", "--system", "old").exception)
+    for name in ("judge", "labels"):
+        said = CliRunner().invoke(cli, [name, str(store.folder), "--from-column", "hallucinated", "--system", "new"])
+        assert "yes were taken for unfaithful" in said.output
+    assert store.labelled().faithful.tolist() == store.verdicts().faithful.tolist() == [i % 10 > 0 for i in range(60)]
+
+
+def test_an_added_system_inherits_no_verdicts(tmp_path):
+    rows = [{"id": i, "document": f"Rain fell on day {i}.", "model": "a", "summary": "Rain.", "ok": 1} for i in (1, 2)]
+    more = write_jsonl(tmp_path / "b.jsonl", [{"id": i, "summary": "Snow."} for i in (1, 2)])
+    store = scored(tmp_path, rows, preset="lexical").add(more)
+    with suppress(SummLensError):
+        store.import_verdicts("ok")
+    store.import_verdicts("ok", "a")
+    assert store.verdicts().system.tolist() == ["a", "a"]
+
+
+def test_what_a_rescore_leaves_of_an_imported_sample_is_not_taken_for_random(store, tmp_path):
+    store.import_verdicts("full", "old", one_means="faithful")
+    store.import_verdicts("part", "new", one_means="faithful", random=True)
+    rows = [with_columns(i) for i in range(60)]
+    for i in range(0, 60, 2):
+        rows[i]["summary:old"] += " Rome fell."
+    for i in (0, 2, 4):
+        rows[i]["summary:new"] += " Rome fell."
+    store = scored(tmp_path, rows, preset="lexical", rescore=True)
+    assert rate(store.queries, "old") is None and "does not stand for" in why_no_rate(store.queries, "old")
+    found = rate(store.queries, "new")
+    assert (found.n, found.unanswered) == (17, 3) and found.basis.startswith("a random sample of 20 of 60")
+    store.import_verdicts("part", "new", one_means="faithful", random=True)
+    assert [(own.n, own.unanswered) for own in [rate(store.queries, "new")]] == [(20, 0)]
+
+
+def test_dropping_what_the_judge_failed_does_not_clear_the_rest(store, server, tmp_path):
+    store.judge(server.url, "big", sample=30, system="old")
+    failed = {*store.verdicts().query("not faithful").row}
+    store = scored(tmp_path, [with_columns(i) for i in range(60) if i not in failed], preset="lexical", rescore=True)
+    store.judge(server.url, "big", sample=25, system="old")
+    found = rate(store.queries, "old")
+    assert found.unanswered == round(len(failed) / 2) and found.high > (30 - len(failed)) / (60 - len(failed))
+
+
+def test_a_few_answers_give_no_rate_and_pass_no_gate(store, server):
+    def gate(bound):
+        words = ["report", str(store.folder), "--system", "new", "--fail-over", f"unfaithful_rate={bound}"]
+        return CliRunner().invoke(cli, words).stderr
+
+    server.fault = lambda data, _: completion(verdicts_for(data).replace("contradicted", "supported"))
+    store.judge(server.url, "big", sample=2, system="new")
+    assert "It takes 10" in store.report()["answer"][-1] and "no unfaithful_rate" in gate("2%")
+    store.judge(server.url, "big", sample=20, system="new")
+    assert "A larger sample" in gate("2%") and "passed" in gate("20%")
+    store.judge(server.url, "big", all=True, system="new")
+    assert "passed" in gate("2%")
+
+
+def test_nothing_for_this_machine_goes_to_a_proxy(store, server, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with stand_in() as proxy:
+        for name in ("HTTP_PROXY", "ALL_PROXY"):
+            monkeypatch.setenv(name, proxy.url.removesuffix("/v1"))
+        store.judge(server.url, "big", sample=1, system="old")
+    assert (proxy.requests, server.keys) == ([], [f"Bearer {KEY}"])
+
+
+def test_a_key_leaves_this_machine_unencrypted_only_on_request(store, server, monkeypatch):
+    hosts = ["localhost", "127.0.0.2", "::1", "localhost.example", "192.0.2.1"]
+    assert list(map(endpoint.is_loopback, hosts)) == [True, True, True, False, False]
+    monkeypatch.setattr(endpoint, "is_loopback", lambda host: False)
+    monkeypatch.setenv("no_proxy", "*")
+    server.fault = lambda *_: None if server.keys[-1] else failure(401, "Who are you?")
+    words = [store.folder, "--url", server.url, "--model", "big", "--sample", 1, "--system", "old"]
+    assert "--key-over-http" in str(command(*words).exception)
+    assert command(*words, "--key-over-http").exit_code == 0
+    assert server.keys == [None, f"Bearer {KEY}"]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from summlens.dashboard.start.runs import Runs, scoring_of
 from summlens.dashboard.start.site import folder_site, store_site
 from summlens.dashboard.start.workspace import UPLOAD_LIMIT, Workspace
 from summlens.pipeline.store.folder import writing
-from tests.stores import write_jsonl
+from tests.stores import scored, write_jsonl
 
 ROWS = [
     {"id": f"n{i}", "article": f"Ferry {i} left the harbour at dawn. It came back late.", "output": f"Ferry {i} left."}
@@ -126,6 +126,20 @@ def test_too_large_an_upload_is_refused_before_it_is_sent(tmp_path):
     port = urlsplit(Server(0).start_in(tmp_path)).port
     assert answer(port, "PUT", "/upload?name=a.csv", Content_Length=str(UPLOAD_LIMIT + 1)).status == 413
     assert not list(tmp_path.iterdir())
+
+
+def test_the_start_page_has_a_token_on_loopback_too(tmp_path):
+    url = urlsplit(Server(0).start_in(tmp_path))
+    assert {answer(url.port, "GET", path).status for path in ("/", "/_dash-layout", "/stores/any/")} == {403}
+    cookie = answer(url.port, "GET", f"/?{url.query}").getheader("Set-Cookie").partition(";")[0]
+    assert answer(url.port, "GET", "/", Cookie=cookie).status == 200
+
+
+def test_a_systems_name_keeps_its_dots(tmp_path):
+    scored(tmp_path, [{"document": "Rain fell on Oslo.", "summary": "Rain."}], preset="lexical")
+    (tmp_path / "llama-3.1.txt").write_text("Rain fell.\n")
+    plan = plan_for(Order(input="llama-3.1.txt", store="store", is_addition=True), Workspace(tmp_path))
+    assert plan.command() == "summlens add store --summary-file llama-3.1=llama-3.1.txt"
 
 
 def test_behind_a_proxy_only_its_name_is_admitted_and_with_a_token(tmp_path):

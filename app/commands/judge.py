@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from summlens import api
-from summlens.commands.options import StorePath, count, option, resumable
+from summlens.commands.options import OneMeans, StorePath, count, option, resumable
 from summlens.pipeline.basics.errors import SummLensError
 
 if TYPE_CHECKING:
@@ -26,19 +26,23 @@ def judge(
     workers: Annotated[int, count("Requests at a time.")] = 8,
     max_tokens: Annotated[int | None, count("The longest answer. By default the server's limit.")] = None,
     timeout: Annotated[int, count("Seconds to wait for an answer.")] = 600,
+    key_over_http: Annotated[
+        bool, typer.Option("--key-over-http", help="Send the key to another machine even without encryption.")
+    ] = False,
     from_column: Annotated[str | None, option("COL", "Take verdicts from this input column instead.")] = None,
+    one_means: OneMeans = None,
     random: Annotated[bool, typer.Option("--random", help="That column's verdicts are a random sample.")] = False,
 ) -> None:
     """Get a large model's verdicts, and from them each system's true rate of unfaithful summaries."""
     from summlens import terminal
 
     if from_column and (url or model or sample or flagged or all or dry_run):
-        raise SummLensError("--from-column asks no judge, so it goes only with --system and --random.")
-    if random and not from_column:
-        raise SummLensError("--random goes with --from-column. A judge gets a random sample by default.")
+        raise SummLensError("--from-column asks no judge, so it goes only with --system, --one-means and --random.")
+    if (random or one_means) and not from_column:
+        raise SummLensError("--random and --one-means go with --from-column. A judge gets a random sample by default.")
     opened = api.open(store)
     if from_column:
-        taken = opened.import_verdicts(from_column, system or (), random=random)
+        taken = opened.import_verdicts(from_column, system or (), random=random, one_means=one_means)
         terminal.say(f"Took {taken:,} verdicts from {from_column}.")
         if not _print_rates(opened) and taken and not random:
             terminal.say("They give no rate, as they are not known to be a random sample. If they are, add --random.")
@@ -56,6 +60,7 @@ def judge(
             workers=workers,
             max_tokens=max_tokens,
             timeout=timeout,
+            key_over_http=key_over_http,
         )
     if dry_run:
         terminal.say("Nothing was sent.")

@@ -1,23 +1,22 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from summlens.commands.options import (
+    OneMeans,
     Overwrite,
     StorePath,
     System,
     opened_despite_damage,
 )
 
-if TYPE_CHECKING:
-    pass
-
 
 def labels(
     store: StorePath,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Export the labels.")] = None,
     from_column: Annotated[str | None, typer.Option(metavar="COL", help="Take labels from this input column.")] = None,
+    one_means: OneMeans = None,
     system: System = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -26,7 +25,8 @@ def labels(
 
     opened = opened_despite_damage(store)
     if from_column:
-        terminal.say(f"Took {opened.import_labels(from_column, system):,} labels from {from_column}.")
+        taken = opened.import_labels(from_column, system, one_means=one_means)
+        terminal.say(f"Took {taken:,} labels from {from_column}.")
     for remark in opened.export_labels(output, overwrite=overwrite) if output else ():
         terminal.say(remark)
     labelled = opened.labelled()

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 from typer.core import TyperCommand
@@ -88,6 +88,12 @@ class SeveralModels(TyperCommand):
                 has_input = True
             spelt_out.append(word)
         return super().parse_args(ctx, spelt_out)
+
+
+OneMeans = Annotated[
+    Literal["faithful", "unfaithful"] | None,
+    option("WORD", "What 1, true and yes mean in that column: faithful or unfaithful. By default its name says."),
+]
 
 
 def for_api(options: dict[str, Any]) -> dict[str, Any]:

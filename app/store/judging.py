@@ -4,10 +4,11 @@ from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING
 
 from summlens.api import Names
+from summlens.pipeline.analysis.verdict_column import Meaning, read_verdicts
 from summlens.pipeline.basics.counting import counted
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE
-from summlens.pipeline.curate.exchange import cells_of
+from summlens.pipeline.formats.reading.columns import PREFIX
 from summlens.pipeline.judge.columns import import_verdicts
 from summlens.pipeline.judge.plan import chosen_rows, make_plan
 from summlens.store.opened import Opened
@@ -35,6 +36,7 @@ class Judging(Opened):
         workers: int = 8,
         max_tokens: int | None = None,
         timeout: float = 600,
+        key_over_http: bool = False,
     ) -> "Judged":
         """Ask an OpenAI-compatible server about a random sample (100 a system), the flagged summaries, or all.
 
@@ -73,7 +75,7 @@ class Judging(Opened):
             )
             if dry_run:
                 return planned
-            with closing(Endpoint(url, model, max_tokens, timeout)) as endpoint:
+            with closing(Endpoint(url, model, max_tokens, timeout, key_over_http=key_over_http)) as endpoint:
                 run = Run(self.queries, plan, model)
                 if not flagged:
                     run.record_draw()
@@ -85,16 +87,27 @@ class Judging(Opened):
             terminal.warn(f"{fault.capitalize()}: {detail}")
         return outcome(self.queries, plan, model, planned)
 
-    def import_verdicts(self, column: str, system: Names = (), *, random: bool = False) -> int:
+    def import_verdicts(
+        self, column: str, system: Names = (), *, random: bool = False, one_means: Meaning | None = None
+    ) -> int:
         """Take verdicts from a column of the input, and say how many. `random` vouches for a random sample."""
-        systems = self._systems(system)
-        cells = {name: cells_of(self, column, name) for name in systems}
-        if len(systems) > 1 and not any(own.per_summary for own in self.manifest.metadata if own.name == column):
-            if "system" not in self.manifest.columns:
-                raise SummLensError(f"Whose summaries is {column} about? Give --system, once: {', '.join(systems)}.")
-            if not system:  # in long form, a row's verdict is on its summary and not on its reference
-                cells.pop(REFERENCE, None)
-        return import_verdicts(self.queries, column, cells, random=random)
+        from summlens import terminal
+
+        manifest, systems = self.manifest, self._systems(system)
+        is_long = "system" in manifest.columns
+        if is_long and not system and PREFIX + REFERENCE in manifest.columns:  # a row's verdict is on its summary
+            systems = [name for name in systems if name != REFERENCE]
+        # In one long-form input, a value that is the whole example's stood in each system's row.
+        is_shared = any(own.name == column and not own.per_summary for own in manifest.metadata)
+        if is_shared and len(systems) > 1 and not (is_long and len(manifest.inputs) <= 1):
+            raise SummLensError(
+                f"{column} has one value for each example. Whose summaries is it about? "
+                f"Give --system, once: {', '.join(systems)}."
+            )
+        read = read_verdicts(self.queries, column, systems, one_means)
+        if read.remark:
+            terminal.warn(read.remark)
+        return import_verdicts(self.queries, column, read.words, random=random)
 
     def verdicts(self) -> "pd.DataFrame":
         """A row for each summary that a judge was asked about, with the verdict on each claim under `claims`."""

@@ -10,7 +10,7 @@ from joblib import cpu_count
 from summlens.dashboard.start.workspace import LINES, Workspace
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.strict import Strict
-from summlens.pipeline.formats.reading.decoding import format_of
+from summlens.pipeline.formats.reading.decoding import format_of, unpacked
 from summlens.pipeline.formats.reading.instructions import Reading
 from summlens.pipeline.formats.reading.preview import Preview, preview
 from summlens.pipeline.scoring.presets import PRESETS
@@ -99,7 +99,7 @@ def sheets_of(path: Path) -> list[str]:
 
 
 def _system_of(path: Path) -> str:
-    return path.name.partition(".")[0].replace("=", "_")
+    return unpacked(path).stem.replace("=", "_")
 
 
 @lru_cache(16)

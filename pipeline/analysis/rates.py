@@ -11,11 +11,11 @@ from summlens.pipeline.analysis import powered
 from summlens.pipeline.analysis.index import arrays
 from summlens.pipeline.analysis.powered import Numbers
 from summlens.pipeline.analysis.queries import Queries
-from summlens.pipeline.analysis.sampling import Bools, sample_size
+from summlens.pipeline.analysis.sampling import MOST_UNTRIED, Bools, sample_size
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection
 from summlens.pipeline.basics.counting import counted
 
-_ENOUGH = 10  # answers, below which what is left of a larger sample is not worth showing
+_ENOUGH = 10  # answers: fewer say less than the checker does, whose place a rate takes in a report
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,9 @@ class Rate:
             who.append(f"{self.labels:,} labelled by a person")
         is_paired = self.labels + sum(self.verdicts.values()) > self.n
         whole = counted(self.total, "pair") if is_paired else f"{self.total:,} summaries"
-        part = "all" if self.n == self.total else f"a random sample of {self.n:,} of"
-        gap = f"; the interval allows for any answer to {self.unanswered:,} more that have none"
+        size = self.n + self.unanswered
+        part = "all" if size == self.total else f"a random sample of {size:,} of"
+        gap = f"; {self.unanswered:,} without an answer, for which the interval allows any"
         return f"{part} {whole} ({', '.join(who)}{gap if self.unanswered else ''})"
 
 
@@ -70,7 +71,7 @@ class _Checked:
     def __init__(self, queries: Queries, system: str) -> None:
         size, verdicts = queries.store.manifest.examples, queries.verdicts
         self.unfaithful, self.tried = np.full(size, np.nan), np.zeros(size, bool)
-        self.drawn, self.drawn_elsewhere_from = np.zeros(size, bool), np.zeros(size)
+        self.drawn, self.drawn_elsewhere = np.zeros(size, bool), np.zeros(size, bool)
         self.judges: dict[int, str | None] = {}  # None for a person
         for row, verdict in verdicts.of(system).items():
             self.tried[row] = True
@@ -79,12 +80,12 @@ class _Checked:
         for row, faithful in queries.labels.judgements(system).items():
             self.tried[row], self.unfaithful[row], self.judges[row] = True, not faithful, None
         self.drawn[list(verdicts.drawn(system, "judge", "person"))] = True
-        for row, population in verdicts.drawn(system, "elsewhere").items():
-            self.drawn_elsewhere_from[row] = population
+        self.drawn_elsewhere[list(verdicts.drawn(system, "elsewhere"))] = True
+        self.unseen, self.unseen_elsewhere = verdicts.unseen_of_order(system), verdicts.unseen_of_import(system)
 
     @property
     def was_sampled(self) -> Bools:
-        return (self.drawn | (self.drawn_elsewhere_from > 0)) & self.tried
+        return (self.drawn | self.drawn_elsewhere) & self.tried
 
 
 def risks(queries: Queries, system: str) -> Numbers:
@@ -121,8 +122,9 @@ def why_no_rate(queries: Queries, system: str, selection: Selection = EVERYTHING
         return None
     if 2 * (failed := int(np.isnan(own.unfaithful[own.was_sampled]).sum())) > tried:
         return f"{system} has no rate: the judge gave no usable answer for {failed:,} of the {tried:,} in its sample."
-    if tried < _ENOUGH or selection.without("systems").filters_anything:
-        return f"{system} has no rate: too few summaries of the random sample are checked."
+    is_whole = not (own.unseen or own.unseen_elsewhere)
+    if (is_whole and tried - failed < _ENOUGH) or selection.without("systems").filters_anything:
+        return f"{system} has no rate: too few summaries of the random sample are checked. It takes {_ENOUGH}."
     return (
         f"{system} has no rate: its sample does not stand for all the summaries that the store has now. "
         "Run `summlens judge` again, or go on labelling. What is checked already is not asked for twice."
@@ -142,11 +144,10 @@ def _estimate(queries: Queries, systems: Sequence[str], selection: Selection) ->
     exists = ~np.isnan(predicted)
     rows = order[(passing & exists)[order]]
 
-    sample, unseen = _sample(sides, rows, int(exists.sum()))
+    sample, unseen = _sample(sides, rows)
     has_answer = ~np.isnan(signs @ outcomes[:, sample])
     answered, unanswered = sample[has_answer], int((~has_answer).sum()) + unseen
-    begun = int(np.all([side.was_sampled[rows] for side in sides], axis=0).sum())
-    if len(answered) < max(2, min(_ENOUGH, begun / 2), unanswered):
+    if len(answered) < max(_ENOUGH, unanswered) or unseen > MOST_UNTRIED * (len(sample) + unseen):
         return None
 
     def interval(members: NDArray[np.intp], answers: Numbers) -> powered.Interval:
@@ -167,17 +168,16 @@ def _estimate(queries: Queries, systems: Sequence[str], selection: Selection) ->
     return Rate(mean, float(low), high, len(answered), len(rows), judges[None], verdicts, unanswered)
 
 
-def _sample(sides: Sequence[_Checked], rows: NDArray[np.intp], population: int) -> tuple[NDArray[np.intp], int]:
-    """Its rows, and how many more a sample that was drawn elsewhere would have, had the store been as large as now."""
+def _sample(sides: Sequence[_Checked], rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], int]:
+    """Its rows, and how many more it should have. Any of those could be among `rows`."""
     drawn = np.all([side.drawn[rows] for side in sides], axis=0)
     tried = np.all([side.tried[rows] for side in sides], axis=0)
     answered = np.all([~np.isnan(side.unfaithful[rows]) for side in sides], axis=0)
-    own = rows[: sample_size(drawn, tried, answered)]
-    drawn_from = np.min([side.drawn_elsewhere_from[rows] for side in sides], axis=0)
-    given = rows[drawn_from > 0]
-    if len(given) <= len(own):
-        return own, 0
-    return given, max(0, round(len(given) * (population / drawn_from.max() - 1)))
+    sample, unseen = rows[: sample_size(drawn, tried, answered)], max(side.unseen for side in sides)
+    given = rows[np.all([side.drawn_elsewhere[rows] for side in sides], axis=0)]
+    if len(given) > len(sample):
+        sample, unseen = given, sum(side.unseen_elsewhere for side in sides)
+    return sample, min(unseen, len(rows) - len(sample))
 
 
 def agreement(queries: Queries, systems: Sequence[str] = ()) -> Agreement | None:

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from summlens.pipeline.analysis.anchors import Anchors
-from summlens.pipeline.analysis.index import Index
+from summlens.pipeline.analysis.index import Index, arrays
 from summlens.pipeline.analysis.row_labels import RowLabels
 from summlens.pipeline.analysis.sampling import random_order
-from summlens.pipeline.analysis.selection import Selection
-from summlens.pipeline.store.verdicts import Claims, Drawer, Verdict, VerdictLog, Verdicts
+from summlens.pipeline.analysis.selection import Selection, Sql
+from summlens.pipeline.store.verdicts import Claims, Draw, Drawer, Verdict, VerdictLog, Verdicts
 
 _NAMES = {True: "faithful", False: "unfaithful", None: "not_judged"}
 
@@ -58,16 +58,46 @@ class RowVerdicts:
         fresh = anchors.of([row for row in rows if row not in known])
         return {row: known.get(row) or fresh[row].key for row in rows}
 
-    def draw(self, system: str, rows: Collection[int], drawer: Drawer, population: int | None = None) -> None:
-        self.table.add_draws(self.keys(system, rows).values(), system, drawer, population)
+    def draw(self, system: str, rows: Collection[int], drawer: Drawer) -> None:
+        self.table.add_draws(self.keys(system, rows).values(), system, drawer, self._population(system))
 
-    def drawn(self, system: str, *drawers: Drawer) -> dict[int, int | None]:
-        """Rows that were taken at random. If that was done elsewhere, each has the number it was drawn from."""
+    def drawn(self, system: str, *drawers: Drawer) -> set[int]:
+        """Rows that were taken at random."""
+        return {row for _, row in self._draws(system, drawers) if row is not None}
+
+    def unseen_of_import(self, system: str) -> int:
+        """How many members the sample from elsewhere lacks: their texts have changed, or the store has grown."""
+        if not (draws := self._draws(system, ["elsewhere"])):
+            return 0
+        due = len(draws) * self._population(system) / draws[0][0].population
+        return max(0, round(due) - sum(row is not None for _, row in draws))
+
+    def unseen_of_order(self, system: str) -> int:
+        """How many more drawn summaries have left the store than chance explains, as when the unfaithful are dropped.
+
+        They leave no gap in the random order, as a changed or a new summary does.
+        """
+        draws = self._draws(system, ["judge", "person"])
+        if all(row is not None for _, row in draws):
+            return 0
+        now = self._population(system)
+        earlier = {draw.anchor: (draw.population, row) for draw, row in draws if draw.population > now}.values()
+        gone = min(sum(row is None for _, row in earlier), max((then - now for then, _ in earlier), default=0))
+        return max(0, round(gone - sum(1 - now / then for then, _ in earlier)))
+
+    def _draws(self, system: str, drawers: Collection[Drawer]) -> list[tuple[Draw, int | None]]:
+        """Each with its row, if the store still has that summary. Of those from elsewhere, the latest sample counts."""
         log = self.table.log()
-        if system not in log.draws:
-            return {}
+        if not (draws := [own for own in log.draws.get(system, ()) if own.drawer in drawers]):
+            return []
         rows = self._rows(self._labels.anchors(system), system, log)
-        return {rows[key]: size for key, drawer, size in log.draws[system] if drawer in drawers and key in rows}
+        latest = draws[-draws[-1].size :] if "elsewhere" in drawers else draws
+        return [(own, rows.get(own.anchor)) for own in latest]
+
+    def _population(self, system: str) -> int:
+        sql = Sql(self._index)
+        query = f"SELECT count(lexical) FROM scores WHERE system = {sql.value(system)}"
+        return int(arrays(self._index.ask(query, sql))[0][0])
 
     def pinned(self, selection: Selection) -> Selection:
         """So that later verdicts do not change what it selects."""
@@ -105,5 +135,5 @@ class RowVerdicts:
 
 
 def _rows_by_key(anchors: Anchors, system: str, log: VerdictLog) -> dict[str, int]:
-    keys = [key for key, _, _ in log.draws.get(system, ())] + [key for _, key, _ in log.verdicts.get(system, ())]
+    keys = [own.anchor for own in log.draws.get(system, ())] + [key for _, key, _ in log.verdicts.get(system, ())]
     return {key: row for row, key in anchors.place(dict.fromkeys(keys)).items()}

@@ -14,7 +14,7 @@ from summlens.pipeline.analysis.selection import Sql
 
 Bools = NDArray[np.bool_]
 
-_MOST_UNTRIED = 1 / 3  # of a stretch: those that nobody was asked about, or that a person skipped
+MOST_UNTRIED = 1 / 3  # of a stretch: those that nobody was asked about, or that a person skipped
 _NEARLY_ALL = 0.95
 
 
@@ -43,7 +43,7 @@ def stretches(drawn: Bools, tried: Bools) -> NDArray[np.intp]:
 
     A stretch ends on a summary that was drawn, so that picked ones never make a sample.
     """
-    allowed = np.maximum(_MOST_UNTRIED * np.arange(1, len(tried) + 1), 1)
+    allowed = np.maximum(MOST_UNTRIED * np.arange(1, len(tried) + 1), 1)
     return np.flatnonzero(drawn & tried & (np.cumsum(~tried) <= allowed)) + 1
 
 

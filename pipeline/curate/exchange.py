@@ -1,14 +1,13 @@
 """Labels into a store from a column of its input, and out of it as rows."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from summlens.pipeline.analysis.anchors import Anchor, origin_of
 from summlens.pipeline.analysis.queries import Queries
-from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.curate.cut import labels_by_row
 from summlens.pipeline.formats.writing.outputs import Output, rows_output
 from summlens.pipeline.formats.writing.writers import Dataset
@@ -17,9 +16,9 @@ from summlens.pipeline.store.reader import StoreReader
 from summlens.pipeline.store.shards import DamagedError
 
 COLUMNS = ("row", "id", "system", *Label.model_fields)
-_MEANINGS = {
-    **dict.fromkeys(["1", "1.0", "true", "yes", "faithful"], Label(faithful=True)),
-    **dict.fromkeys(["0", "0.0", "false", "no", "unfaithful"], Label(faithful=False)),
+_LABELS = {
+    "faithful": Label(faithful=True),
+    "unfaithful": Label(faithful=False),
     "keep": Label(decision="keep"),
     "drop": Label(decision="drop"),
 }
@@ -58,29 +57,13 @@ def labels_output(queries: Queries, path: Path) -> Output:
     return rows_output(path, [records], Dataset(lambda: [records, [json.dumps(dict.fromkeys(COLUMNS))]]))
 
 
-def import_column(queries: Queries, column: str, system: str) -> int:
-    """Says how many labels it took. A field that somebody has set already stays as it is."""
-    cells = cells_of(queries.store, column, system)
-    known, ids = labels_by_row(queries, system), queries.by_row(system, ["id"])["id"]
-    changes = {}
-    for row, cell in enumerate(cells):
-        if not (word := (cell or "").strip().lower()):
-            continue
-        if word not in _MEANINGS:
-            raise SummLensError(
-                f"Example {ids[row]} has {word[:40]!r} in {column}, which is no label, so none was taken.\n"
-                "Use 1 or 0, true or false, yes or no, faithful or unfaithful, keep or drop."
-            )
-        label = _MEANINGS[word]
-        if all(getattr(known.get(row), field, None) is None for field in label.model_fields_set):
-            changes[row] = label
+def import_labels(queries: Queries, system: str, words: Mapping[int, str]) -> int:
+    """`words` are by row. Says how many labels it took. A field that somebody has set already stays as it is."""
+    known = labels_by_row(queries, system)
+    changes = {
+        row: _LABELS[word]
+        for row, word in words.items()
+        if all(getattr(known.get(row), field, None) is None for field in _LABELS[word].model_fields_set)
+    }
     queries.labels.change(system, changes)
     return len(changes)
-
-
-def cells_of(store: StoreReader, column: str, system: str) -> list[str | None]:
-    """One for each example."""
-    if column not in (names := [own.name for own in store.manifest.metadata]):
-        raise SummLensError(f"The input has no further column {column!r}. It has: {', '.join(names) or 'none'}.")
-    store.require_finished()
-    return store.own_column(column)[store.manifest.place_of(system) :: len(store.manifest.systems)]

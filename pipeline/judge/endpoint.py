@@ -1,5 +1,6 @@
 """An OpenAI-compatible server, and all the ways in which it fails to answer."""
 
+import ipaddress
 import os
 import re
 import threading
@@ -22,6 +23,7 @@ TOO_LONG, NO_ANSWER = "source too long", "no answer"
 _TRIES, _TRIES_WHEN_LIMITED = 4, 10
 _LONGEST_WAIT = 600  # seconds
 _SMALLEST_WINDOW = 2000  # tokens: no server shortens a prompt to fewer
+_PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 _SAYS_TOO_LONG = re.compile(
     r"context.(length|size|window)|too (long|large)|too many tokens|max_model_len|maximum (model )?length", re.I
 )
@@ -69,21 +71,43 @@ def base_url(url: str) -> str:
     return url.rstrip("/").removesuffix("/chat/completions")
 
 
+def is_loopback(host: str) -> bool:
+    """Servers print 0.0.0.0 as their address, and it leads to this machine too."""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def _without_credentials(request: Any) -> None:
+    """The client adds the account's ids and other headers from the environment, so only the needed ones stay."""
+    for name in set(request.headers) - _PLAIN_HEADERS:
+        del request.headers[name]
+
+
 class Endpoint:
     """Threads share one. The client's own retries are off: they would pay again after a timeout, and would let other
     threads go on while the server asks for a pause."""
 
-    def __init__(self, url: str, model: str, max_tokens: int | None, timeout: float) -> None:
+    def __init__(self, url: str, model: str, max_tokens: int | None, timeout: float, *, key_over_http: bool) -> None:
         self._key = os.environ.get(KEY, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise SummLensError(f"{KEY} holds a line break or another character that no key has.")
-        self._model, self._host = model, urlsplit(base_url(url)).netloc
+        address = urlsplit(base_url(url))
+        self._model, self._host = model, address.netloc
+        is_local = is_loopback(address.hostname or "")
+        self._withholds_key = not (is_local or address.scheme == "https" or key_over_http)
         self._client = openai.OpenAI(
             base_url=base_url(url),
             api_key=self._key or "none",
             max_retries=0,
             timeout=openai.Timeout(timeout, connect=10),
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),  # the texts go to this address alone
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False,  # the texts go to this address alone
+                mounts=dict.fromkeys(["http://", "https://", "all://"]) if is_local else None,  # None is no proxy
+                event_hooks={"request": [_without_credentials] if self._withholds_key else []},
+            ),
         )
         schema = {"name": "verdicts", "strict": True, "schema": SCHEMA}
         self._options: dict[str, Any] = {
@@ -154,6 +178,11 @@ class Endpoint:
     def _after(self, error: openai.APIStatusError, tries: int) -> Reply | None:
         """None once it is time to try again."""
         status, said = error.status_code, self._words_of(error)
+        if status in (401, 403) and self._withholds_key:
+            raise SummLensError(
+                f"{self._host} refuses a request without a key. It says: {said}\n"
+                f"{KEY} is not sent over http, where others could read it. Use https, or add --key-over-http."
+            )
         if status in (401, 403):
             whose = f"the key in {KEY}" if self._key else f"a request without a key, which is read from {KEY}"
             raise SummLensError(f"{self._host} refuses {whose}. It says: {said}")

@@ -59,8 +59,8 @@ class Run:
         self.details: dict[str, str] = {}  # by fault: what the server said last
 
     def record_draw(self) -> None:
-        for system, keys in self._keys.items():
-            self._verdicts.table.add_draws(keys.values(), system, "judge")
+        for system, rows in self._plan.rows.items():
+            self._verdicts.draw(system, rows, "judge")
 
     def reuse_answers(self) -> None:
         table, answered = self._verdicts.table, self._plan.answered

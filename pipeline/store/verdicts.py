@@ -6,7 +6,7 @@ Like the labels, it is an append-only SQLite log that knows summaries by anchor,
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,7 +20,7 @@ _TABLES = (
     "prompt TEXT, fault TEXT, request TEXT, claims TEXT NOT NULL, time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)",
     "CREATE INDEX by_request ON verdicts (request)",
     "CREATE TABLE draws (anchor TEXT NOT NULL, system TEXT NOT NULL, drawer TEXT NOT NULL, population INTEGER, "
-    "UNIQUE (anchor, drawer))",
+    "size INTEGER, UNIQUE (anchor, drawer))",
 )
 
 Drawer = Literal["judge", "person", "elsewhere"]
@@ -35,6 +35,13 @@ class Verdict(NamedTuple):
     request: str | None = None  # a hash of all that was sent, if that was answered and so has been paid for
 
 
+class Draw(NamedTuple):
+    anchor: str
+    drawer: Drawer
+    population: int  # the summaries that the system had then
+    size: int  # how many were drawn with it, in one go
+
+
 _FIELDS = ", ".join(Verdict._fields)
 
 
@@ -43,7 +50,7 @@ class VerdictLog:
     revision: tuple[int, int] = (0, 0)  # the last row of each table
     origin: str = ""  # tells this log, and its copies, from any other
     verdicts: dict[str, list[tuple[int, str, Verdict]]] = field(default_factory=dict)  # by system: rowid and anchor
-    draws: dict[str, list[tuple[str, Drawer, int | None]]] = field(default_factory=dict)
+    draws: dict[str, list[Draw]] = field(default_factory=dict)
 
 
 class Verdicts:
@@ -75,9 +82,11 @@ class Verdicts:
             [(anchor, system, *verdict, json.dumps(claims)) for anchor, system, verdict, claims in verdicts],
         )
 
-    def add_draws(self, anchors: Iterable[str], system: str, drawer: Drawer, population: int | None = None) -> None:
-        rows = [(anchor, system, drawer, population) for anchor in anchors]
-        self._insert("INSERT OR IGNORE INTO draws VALUES (?, ?, ?, ?)", rows)
+    def add_draws(self, anchors: Collection[str], system: str, drawer: Drawer, population: int) -> None:
+        """A sample from elsewhere is logged whole, as it takes the place of the one before."""
+        rows = [(anchor, system, drawer, population, len(anchors)) for anchor in anchors]
+        if_known = "REPLACE" if drawer == "elsewhere" else "IGNORE"
+        self._insert(f"INSERT OR {if_known} INTO draws VALUES (?, ?, ?, ?, ?)", rows)
 
     def _insert(self, statement: str, rows: list[Any]) -> None:
         if not rows:
@@ -114,6 +123,6 @@ def _caught_up(log: VerdictLog, database: sqlite3.Connection) -> VerdictLog:
         origin = origin or f"{time} {anchor.split(':')[3]}"
         verdict = Verdict(None if faithful is None else bool(faithful), *rest)
         verdicts.setdefault(system, []).append((last_verdict, anchor, verdict))
-    for _, anchor, system, drawer, population in new_draws:
-        draws.setdefault(system, []).append((anchor, drawer, population))
+    for _, anchor, system, *rest in new_draws:
+        draws.setdefault(system, []).append(Draw(anchor, *rest))
     return VerdictLog((last_verdict, new_draws[-1][0] if new_draws else last_draw), origin, verdicts, draws)
