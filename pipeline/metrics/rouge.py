@@ -37,7 +37,7 @@ class RougeText:
 
     @classmethod
     def of_parts(cls, sentences: list[str], language: str) -> Self:
-        stem = _stemmer(language)
+        stem = word_stemmer(language)
         return cls([list(map(stem, words)) for words in map(_words, sentences) if words])
 
 
@@ -48,7 +48,7 @@ def _words(text: str) -> list[str]:
 
 
 @cache
-def _stemmer(language: str) -> Callable[[str], str]:
+def word_stemmer(language: str) -> Callable[[str], str]:
     stem = stemmer(language)
     return lru_cache(50_000)(lambda word: stem(word) if len(word) > 3 else word)
 

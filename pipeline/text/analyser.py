@@ -101,6 +101,8 @@ class Analyser:
 
     def _split(self, chunk: str) -> list[str]:
         """What stands between two spaces. Decomposed letters are split as their composed forms are."""
+        if plain := self._tokenizer.plainly(chunk):
+            return plain
         composed = unicodedata.normalize("NFC", chunk)
         tokens = [token for part in _GLUED.split(composed) for token in self._tokenizer(part).tokens]
         if composed == chunk:
@@ -113,7 +115,7 @@ class Analyser:
 
     def _describe(self, written: str) -> _Form:
         token = unicodedata.normalize("NFC", written)
-        lower = unicodedata.normalize("NFKC", token).lower().translate(_STRAIGHT)
+        lower = token.lower() if token.isascii() else unicodedata.normalize("NFKC", token).lower().translate(_STRAIGHT)
         is_word = has_word(token)
         is_content = is_word and (lower not in self._stop_words or (token.isupper() and len(token) > 1))
         stem = "not" if lower == "n't" else self._stem(lower)

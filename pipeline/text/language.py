@@ -17,6 +17,8 @@ _SNOWBALL = {
     "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch", "pt": "portuguese", "ro": "romanian",
     "ru": "russian", "sv": "swedish",
 }  # fmt: skip
+# Porter's rules leave any other word as it is, but are slow to find that out.
+_PORTER_ENDINGS = tuple("e i s y ed ing al ll ful er or ion ism ic ant ent ou".split())
 _KOREAN_PARTICLE = re.compile(r"(?<=\w)(?:(?:에서|에게|으로|부터|까지|[에로와과])[는도의]?|[은는이가을를의도])$")
 _ALIASES = {"no": "nb", "pcm": "en"}  # spaCy's code for Norwegian; and informal English passes for Nigerian Pidgin
 
@@ -56,11 +58,13 @@ def main_language(texts: Iterable[str]) -> str:
 
 @cache
 def stemmer(language: str) -> Callable[[str], str]:
+    """Of lower-cased words."""
     from nltk.stem.porter import PorterStemmer
     from nltk.stem.snowball import SnowballStemmer
 
     if language == "en":
-        return lru_cache(50_000)(PorterStemmer().stem)  # the one that published ROUGE figures use
+        stem = PorterStemmer().stem  # the one that published ROUGE figures use
+        return lru_cache(50_000)(lambda word: stem(word) if word.endswith(_PORTER_ENDINGS) else word)
     if language in _SNOWBALL:
         return lru_cache(50_000)(SnowballStemmer(_SNOWBALL[language]).stem)
     return partial(_KOREAN_PARTICLE.sub, "") if language == "ko" else str

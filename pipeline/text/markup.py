@@ -36,13 +36,14 @@ _CITED = (
     rf"[.:]?[ _#]{{0,2}}{_NUMBERS}"
 )
 _CITATION = re.compile(
+    r"(?=[\[(\ue200:【⁰¹²³⁴-⁹]|cite)(?:"  # a quick look first, since it is tried at every place of a source
     rf"\[\[?\^?{_NUMBERS}\]\]?(?:\((?:http|#)[^\s)]{{1,500}}\))?(?:,(?= ?\[\d))?"
     r"|\[(?:citation needed|edit|note \d+|[sdp]\d{1,2}|0|cite_(?:start|end)|\d\d?:\d\d:\d\d)\]"
     rf"|[(\[](?:pp?\. ?|pages? |lines? ){_NUMBERS}[)\]]|\(?\[(?:source|link|ref)\]\(http[^\s)]{{1,500}}\)\)?"
     r"|\ue200cite[^\ue201\n]{1,200}\ue201|\bcite(?:turn\d+[a-z]+\d+)+|:contentReference\[oaicite:\d+\]\{index=\d+\}"
     rf"|[(\[](?:(?:as|per|see|from|in|also|based|on|according|to|mentioned|stated|sources?):? ){{0,3}}"
     rf"{_CITED}(?:(?:[,;]|,? and| &) {_CITED}){{0,9}}[)\]]"
-    r"|【\d[^】\n]{0,60}】|(?:(?<=[.,;])|(?<=[a-z]{3}))[⁰¹²³⁴-⁹]+(?!\w)",
+    r"|【\d[^】\n]{0,60}】|(?:(?<=[.,;])|(?<=[a-z]{3}))[⁰¹²³⁴-⁹]+(?!\w))",
     re.IGNORECASE,
 )
 _CITATION_SIGNS = (*"[(【¹²³⁴⁵⁶⁷⁸⁹\ue200", "citeturn")

@@ -76,8 +76,10 @@ def find_quantities(text: str, language: str) -> list[Quantity]:
     pieces = list(numerals.PIECE.finditer(text))
     found: list[Quantity] = []
     for i, piece in enumerate(pieces):
-        word, start = piece[0].lower(), piece.start()
-        if (word not in _OPENING_WORDS and not word[-1].isdecimal()) or (found and start < found[-1].end):
+        if (word := piece[0].lower()) not in _OPENING_WORDS and not word[-1].isdecimal():
+            continue
+        start = piece.start()
+        if found and start < found[-1].end:
             continue
         if word in _DATES:
             if _is_date(text, piece):

@@ -4,6 +4,7 @@ import gc
 import re
 import threading
 from collections.abc import Callable, Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,10 @@ _PART = re.compile(r".{1,10000}(?:\Z|(?<=[\s。]))|.{10000}", re.DOTALL)  # the 
 # Where only spaces would split, each of these characters is a token.
 _UNSPACED = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}]|(?![.!?])\p{Sentence_Terminal})")
 # Most chunks, and spaCy need not be asked how they split. Without this, 300 articles take 1.6 times as long.
-_PLAIN_WORD = re.compile(r"([A-Za-z]+)(,|(?<=[a-z]{2})\.)?")
+_PLAIN_WORD = re.compile(
+    r"""(["“(£$]?)([A-Za-z]+|[0-9]+(?:[.,][0-9]+)*)(?:(-)([A-Za-z]+))?(['’]s)?"""
+    r"""([,;:?!]|(?<=[0-9])%|(?<=[a-z]{2}|.[0-9])\.)?(["”)]?)"""
+)
 _MAX_VOCABULARY = 30_000  # spaCy never forgets a word, so a blank pipeline is made anew when it knows this many
 
 
@@ -42,17 +46,22 @@ class Tokenizer:
         self._nlp = _trained(spacy_model, language) if spacy_model else _blank(language)
         self._lock = threading.Lock()  # spaCy's tokenizers share a cache, and Sudachi refuses a second caller
         self.signature = {"spacy": f"{self._nlp.meta['name']}-{self._nlp.meta['version']}"} if spacy_model else {}
-        self._exceptions = self._nlp.Defaults.tokenizer_exceptions
+        self._special = frozenset(self._nlp.Defaults.tokenizer_exceptions or ()) - {"'s", "’s"}
         self.stop_words = self._nlp.Defaults.stop_words
         self.is_number: Callable[[str], object] = self._nlp.Defaults.lex_attr_getters.get(LIKE_NUM, like_num)
         # Whether what stands between two spaces is split the same way wherever it stands. Then the analyser remembers
         # each such chunk: giving spaCy whole texts, 300 articles take 1.5 times as long.
         self.ignores_context = self._is_blank and isinstance(self._nlp.tokenizer, RuleTokenizer)
 
+    def plainly(self, chunk: str) -> list[str] | None:
+        """The tokens of an English word or number with its marks, unless spaCy has a rule of its own for a part."""
+        if not (plain := self._language == "en" and self.ignores_context and _PLAIN_WORD.fullmatch(chunk)):
+            return None
+        parts = list(filter(None, plain.groups()))
+        runs = [chunk] if len(parts) == 1 else (run for i in range(len(parts)) for run in accumulate(parts[i:]))
+        return parts if self._special.isdisjoint(runs) else None
+
     def __call__(self, text: str) -> Parse:
-        plain = self._language == "en" and self.ignores_context and _PLAIN_WORD.fullmatch(text)
-        if plain and text not in self._exceptions and plain[1] not in self._exceptions:
-            return Parse([part for part in plain.groups() if part])
         with self._lock:
             if self._is_blank and len(self._nlp.vocab) > _MAX_VOCABULARY:
                 self._nlp = _blank(self._language)
