@@ -52,7 +52,11 @@ def language_of(text: str) -> str | None:
 
 
 def main_language(texts: Iterable[str]) -> str:
-    votes = Counter(language_of(text) or "en" for text in texts)
+    sample, votes = list(texts), Counter[str]()
+    for text in sample:
+        votes[language_of(text) or "en"] += 1
+        if 2 * max(votes.values()) > len(sample):  # the rest cannot change it
+            break
     return votes.most_common(1)[0][0] if votes else "en"
 
 
