@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from summlens.pipeline.analysis.answer import JUDGE_COMMAND, Json, estimate_of, mean_and_ends, sign
+from summlens.pipeline.analysis.answer import JUDGE_COMMAND, estimate_of, mean_and_ends, sign
 from summlens.pipeline.analysis.compared import RATE, SHARES, described, title
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.systems import Pairing
 from summlens.pipeline.analysis.unscored import NOTHING_TO_COMPARE, why
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.store.described import MetricInfo
 from summlens.pipeline.store.manifest import Manifest
 

@@ -5,18 +5,19 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from summlens.pipeline.analysis.answer import JUDGE_COMMAND, Json
+from summlens.pipeline.analysis.answer import JUDGE_COMMAND
 from summlens.pipeline.analysis.compared import HEADLINE, RATE
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.report import differences
 from summlens.pipeline.analysis.unscored import why
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.plain_text import in_markdown, one_line
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.curate.export import write_outputs
 from summlens.pipeline.formats.writing.outputs import Output, rows_output, text_output
 from summlens.pipeline.formats.writing.writers import Dataset
-from summlens.sheets import chart, claim_lines, footnotes, one_line, report_sheets
+from summlens.sheets import chart, claim_lines, footnotes, report_sheets
 
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])")  # within a word, an underscore is no mark
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?= )")
 _LATEX = str.maketrans(
     {
@@ -39,30 +40,27 @@ def as_json(report: Json) -> str:
 
 
 def _markdown(report: Json) -> str:
-    def plain(text: str) -> str:
-        return _MARKUP.sub(r"\\\g<0>", one_line(text))
-
     def line(cells: Sequence[str]) -> str:
-        return f"| {' | '.join(map(plain, cells))} |"
+        return f"| {' | '.join(map(in_markdown, cells))} |"
 
     def paragraph(text: str) -> str:
         """It may begin with a system's name, which must not start a list."""
-        return _LIST_MARK.sub(r"\1\\\2", plain(text)).replace(JUDGE_COMMAND, f"`{JUDGE_COMMAND}`")
+        return _LIST_MARK.sub(r"\1\\\2", in_markdown(text)).replace(JUDGE_COMMAND, f"`{JUDGE_COMMAND}`")
 
-    blocks = [f"# SummLens report: {plain(report['name'])}"]
+    blocks = [f"# SummLens report: {in_markdown(report['name'])}"]
     if (failures := report.get("gate")) is not None:
         blocks += ["**The gate failed.**" if failures else "**The gate passed.**"]
         blocks += ["\n".join(f"- {paragraph(failure)}" for failure in failures)]
     caption, lines = chart(report)
     blocks += [*map(paragraph, report["answer"]), caption, "\n".join(f"    {line}" for line in lines)]
     if claims := claim_lines(report.get("comparison", {}).get("worst_claims", ())):
-        blocks += [f"## Where {plain(report['comparison']['second'])} falls furthest behind"]
-        blocks += ["\n".join("- " + "\n  - ".join(map(plain, claim)) for claim in claims)]
+        blocks += [f"## Where {in_markdown(report['comparison']['second'])} falls furthest behind"]
+        blocks += ["\n".join("- " + "\n  - ".join(map(in_markdown, claim)) for claim in claims)]
     for sheet in report_sheets(report):
         rule = ["---" if i < sheet.words else "---:" for i in range(len(sheet.head))]
-        blocks += [sheet.title and f"## {plain(sheet.title.removesuffix(':'))}"]
+        blocks += [sheet.title and f"## {in_markdown(sheet.title.removesuffix(':'))}"]
         blocks += ["\n".join(map(line, [sheet.head, rule, *sheet.rows]))]
-    return "\n\n".join(filter(None, [*blocks, *map(plain, footnotes(report))])) + "\n"
+    return "\n\n".join(filter(None, [*blocks, *map(in_markdown, footnotes(report))])) + "\n"
 
 
 def _latex(report: Json) -> str:

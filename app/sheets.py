@@ -1,14 +1,15 @@
 """A report as tables of text, which the terminal, Markdown and LaTeX all show."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from summlens.pipeline.analysis.answer import CAPTIONS, Json, estimate_of, mean_and_ends, ranking, written
+from summlens.pipeline.analysis.answer import CAPTIONS, estimate_of, mean_and_ends, ranking, written
 from summlens.pipeline.analysis.compared import CONTENT, HEADLINE, RATE, title
 from summlens.pipeline.analysis.report import differences
 from summlens.pipeline.analysis.unscored import LeftOut, alike
+from summlens.pipeline.basics.plain_text import one_line
 from summlens.pipeline.basics.quadrants import NAMES
+from summlens.pipeline.basics.shapes import Json
 
 LEXICAL_MEANS = ("lexical", "coverage", "density", "compression", "rouge1")
 
@@ -16,7 +17,6 @@ _TABLES = ((RATE, "semantic", "flagged"), ("lexical", "summary_words"), CONTENT,
 _IN_GROUPS = (RATE, "semantic", "lexical", "summary_words")
 _ACROSS = 3  # metrics in one table
 _CHART_WIDTH = 31
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -128,11 +128,6 @@ def claim_lines(claims: Sequence[Json]) -> list[list[str]]:
         evidence = [f"Closest in the source: {text}" for text in claim.get("evidence", ())]
         found.append([one_line(line) for line in (f"Example {claim['id']}, {title(metric)} {change}", said, *evidence)])
     return found
-
-
-def one_line(text: str) -> str:
-    """Without the control characters by which a summary could write to a terminal."""
-    return " ".join(_CONTROL.sub(" ", text).split())
 
 
 def overview(systems: Json, also_shown: Sequence[str] = ()) -> list[Sheet]:

@@ -17,9 +17,10 @@ import pandas as pd
 
 import summlens
 from benchmarks.tables import print_table
-from summlens.pipeline.analysis.powered import Interval, Numbers, change, share
+from summlens.pipeline.analysis.powered import Interval, change, share
 from summlens.pipeline.analysis.rates import risks
 from summlens.pipeline.basics.files import MANIFEST
+from summlens.pipeline.basics.shapes import Numbers
 
 SIZES = (100, 30)
 LOW_RATES = (0.05, 0.02, 0.005)

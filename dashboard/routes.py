@@ -13,12 +13,13 @@ from summlens.dashboard.explore import table
 from summlens.dashboard.page import status_of
 from summlens.dashboard.parts import Page
 from summlens.dashboard.trial.routes import trial_routes
-from summlens.dashboard.view import Json, View, view_of
+from summlens.dashboard.view import View, view_of
 from summlens.dashboard.widgets import written_values
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.search import found_in
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.shapes import Json
 
 _PREVIEW = 400
 

@@ -1,18 +1,18 @@
 """Everything that the URL says, checked."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import Field, ValidationError
 
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.basics.strict import Strict
 from summlens.pipeline.curate.recipe import default_system
 from summlens.pipeline.store.manifest import Manifest
 
-Json = dict[str, Any]
 Fields = TypeVar("Fields", bound=Strict)
 
 SELECTION_FIELDS = tuple(Selection.model_fields)

@@ -105,6 +105,18 @@ def test_the_leader_is_suspected_of_copying_or_saying_less_whichever_side_it_is_
     assert said.startswith("leader ") and re.search(expected, said)
 
 
+def test_no_claim_rests_on_a_wide_interval_or_on_one_group_of_many():
+    def compared(change, copying_width=0.02):
+        found = {"semantic": difference(0.6, change), "lexical": difference(0.5, 0, copying_width)}
+        return {"first": "a", "second": "b", "differences": found, "at_equal_copying": None}
+
+    systems = {name: {"means": {"semantic": difference(0, 0.6)}, "missing": 0} for name in "ab"}
+    groups = {f"g{i}": {"comparison": compared(change)} for i, change in enumerate([-0.022, -0.1, *[0.1] * 18])}
+    report = {"systems": systems, "comparison": compared(0.1, 0.2), "by": "topic", "groups": groups}
+    said = answer(report, {}, None, pair_first=True)
+    assert "to tell whether its lead is only copying" in said[1] and said[2].endswith("in 1 of 20 groups: g1.")
+
+
 def test_a_checked_sample_gives_the_answer_and_the_rate(checked, rated):
     report = checked.report(system=["base", "new"])
     rate = report["systems"]["new"]["unfaithful_rate"]

@@ -24,7 +24,7 @@ from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.analysis.verdict_column import meanings_in
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.judge import endpoint
-from summlens.pipeline.judge.prompt import INSTRUCTIONS, PROMPT, Question
+from summlens.pipeline.judge.prompt import INSTRUCTIONS, PROMPT, Inquiry
 from summlens.pipeline.judge.quotations import find_quotation
 from summlens.pipeline.store.labels import Label
 from tests.judges import completion, failure, rain, stand_in, verdicts_for
@@ -407,7 +407,7 @@ def test_a_quotation_is_checked_against_the_source(quotation, parts):
 
 @given(st.text(), st.sampled_from(["{}", "```json\n{}\n```", "<think>{{}}</think>\n{}", "Here:\n```\n{}```\nDone."]))
 def test_any_text_stays_data_and_an_answer_may_be_wrapped(text, wrapping):
-    question = Question(text, "Rome fell.", ((0, 10),))
+    question = Inquiry(text, "Rome fell.", ((0, 10),))
     data = json.loads(question.data)
     [claim] = question.read(wrapping.format(verdicts_for(data)))
     assert (data["source"], claim["verdict"]) == (text, "contradicted")

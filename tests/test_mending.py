@@ -2,6 +2,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -19,6 +20,7 @@ from summlens.pipeline.curate.mending import Mend
 from summlens.pipeline.curate.recipe import Recipe
 from summlens.pipeline.curate.trimming import without_unsupported
 from summlens.pipeline.store.labels import Label
+from summlens.pipeline.text.prose import scored_text
 from tests.stores import read_jsonl, scored, write_jsonl
 
 MILL = "The mill shut in May. Forty people lost their jobs. The owner blamed the price of power."
@@ -32,7 +34,7 @@ ROWS = [
     for name, source, reference, model, cost in [
         ("good", MILL, "The mill shut in May.", "Forty people lost their jobs.", 5),
         ("half", FERRY, f"The ferry docks at noon. {INVENTED} Bicycles travel free of charge.", INVENTED, 1),
-        ("bad", CHOIR, INVENTED, "The choir won first prize on Sunday.", 4),
+        ("bad", CHOIR, INVENTED, "<think>Be brief.</think>The choir won **first prize** on Sunday.", 4),
         ("both", BRIDGE, f"- {INVENTED}\n- The work took nine weeks.", "The bridge reopened after repairs.", 2),
         ("lost", LAKE, f"{INVENTED} Napoleon bought 12 tigers in Lisbon.", INVENTED, 3),
     ]
@@ -86,6 +88,25 @@ def test_each_way_keeps_an_example_and_says_so_and_all_other_rows_stay_exact(sto
     assert (tmp_path / "kept.jsonl").read_text().splitlines()[0] == lines[0]
     assert (tmp_path / "dropped.jsonl").read_text().splitlines() == [lines[1], lines[4]]
     assert (store.folder.parent / "rows.jsonl").read_text().splitlines() == lines
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        "The mill (in Zoë's town) shut.",
+        "Sure! Here's a summary:\n\nThe mill (**in Zoë's town**) shut [1].\n\nLet me know if you need more.",
+        '```json\n{"summary": "The mill (in Zo\\u00eb\'s town) shut."}\n```',
+    ],
+)
+def test_a_replacement_is_the_text_that_was_scored(raw):
+    assert scored_text(raw, MILL) == "The mill (in Zoë's town) shut."
+
+
+def test_a_score_that_the_store_lacks_has_no_mean_from_the_mended_alone(store):
+    cut = make_cut(store.queries, Recipe(format=1, system="reference"))
+    cut = replace(cut, columns=cut.columns | {"completeness": np.full(len(ROWS), np.nan)})
+    mend = Mend("corrected", np.arange(len(ROWS)) == 0, lambda name: np.ones(len(ROWS)), {})
+    assert effects.effect(cut, mend).means["completeness"] is None
 
 
 def test_a_dry_run_foretells_what_the_export_scores(store, tmp_path):
@@ -205,7 +226,7 @@ def test_the_command_adds_scores_and_reasons_and_writes_a_card(store, tmp_path):
 def test_line_aligned_files_have_one_example_a_line(store, tmp_path):
     result = store.filter(tmp_path / "train.source", replace_from="model", drop_range={"cost": (2, 3)})
     assert (tmp_path / "train.source").read_text().splitlines() == [MILL, FERRY, CHOIR]
-    assert (tmp_path / "train.target").read_text().splitlines()[2] == ROWS[2]["summary:model"]
+    assert (tmp_path / "train.target").read_text().splitlines()[2] == "The choir won first prize on Sunday."
     assert read_jsonl(tmp_path / "train.info")[1:] == [
         {"id": "half"},
         {"id": "bad", "summlens_mended": "replaced by model"},

@@ -1,13 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import bootstrap
+from scipy.stats import ttest_1samp
 
 import summlens
-from summlens.pipeline.analysis.bootstrap import estimate
+from summlens.pipeline.analysis.answer import sign
+from summlens.pipeline.analysis.intervals import estimate
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection, Transition
 from summlens.pipeline.analysis.systems import Pairing, support_by_copying, system_rows
-from tests.stores import demo_rows, pair
+from tests.stores import demo_rows, pair, scored
 
 A, B = "bart-large-cnn", "flan-t5-base"
 
@@ -17,12 +18,12 @@ def wide(demo):
     return demo.scores().pivot(index="row", columns="system")
 
 
-def test_means_and_intervals_are_those_of_a_seeded_bootstrap(demo, wide):
+def test_means_and_intervals_are_students(demo, wide):
     report = demo.report()
     values, found = wide.semantic[B].astype(float), report["systems"][B]
-    expected = bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
+    expected = ttest_1samp(values, 0).confidence_interval()
     assert found["means"]["semantic"]["mean"] == pytest.approx(values.mean())
-    assert [found["means"]["semantic"][end] for end in ("low", "high")] == pytest.approx(list(expected), abs=0.015)
+    assert [found["means"]["semantic"][end] for end in ("low", "high")] == pytest.approx(list(expected), abs=0.005)
     assert found["quadrants"]["hallucination"] == pytest.approx((wide.quadrant[B] == "hallucination").mean())
     assert summlens.open(demo.folder).report() == report
 
@@ -34,6 +35,25 @@ def test_intervals_over_groups_cover_the_true_mean_95_times_in_100():
         found = estimate(np.bincount(groups, chance.exponential(size=3000)), np.bincount(groups))
         covered += found.low < 1 < found.high
     assert 180 <= covered <= 198
+
+
+@pytest.mark.parametrize("n", [2, 3, 5, 10, 20])
+def test_a_difference_that_is_only_noise_is_worse_once_in_forty(n):
+    chance = np.random.default_rng(0)
+    for draws in (chance.normal(size=(2000, n)), chance.choice([-1.0, 0, 1], size=(2000, n))):
+        assert np.mean([sign(vars(estimate(own, np.ones(n)))) < 0 for own in draws]) < 0.036
+
+
+def test_systems_of_two_datasets_are_not_ranked_against_each_other(tmp_path):
+    texts = {"old": "Snow came.", "new": "Rain came.", "other": "Rain fell."}
+    rows = [
+        {"id": i, "document": f"Rain fell on day {i}.", "system": name, "summary": texts[name]}
+        for i in range(8)
+        for name in (["old", "new"] if i < 4 else ["other"])
+    ]
+    said = scored(tmp_path, rows, preset="lexical").report()["answer"]
+    assert "old" in said[0] and "new" in said[0] and "other" not in said[0]
+    assert "The ranking leaves out other, whose summaries are of other examples." in said
 
 
 def test_two_systems_are_paired(demo, wide):

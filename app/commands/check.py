@@ -16,7 +16,7 @@ def check(
     summary: Annotated[Path, typer.Argument(metavar="SUMMARY", help="A text file.")],
     preset: Preset = "default",
     language: Language = None,
-    encoding: Annotated[str | None, option("NAME", "Of the files, if it is not found rightly.")] = None,
+    encoding: Annotated[str | None, option("NAME", "The files' encoding, if it is detected wrongly.")] = None,
 ) -> None:
     """Score one summary, and print its claims with their verdicts and evidence, and what it leaves out."""
     from summlens import startup, terminal

@@ -41,7 +41,7 @@ def filter(
         bool, _option("Keep one of each group with the same source or nearly.", "--one-per-source")
     ] = False,
     recipe: Annotated[Path | None, _option("Apply the recipe that was saved here.", metavar="FILE")] = None,
-    ignore_labels: Annotated[bool, _option("Go by the rules alone.", "--ignore-labels")] = False,
+    ignore_labels: Annotated[bool, _option("Apply only the rules, and no labels.", "--ignore-labels")] = False,
     trim: Annotated[bool, _option("Take the unsupported sentences out of a summary.", "--trim")] = False,
     replace_from: Annotated[
         list[str] | None,
@@ -57,7 +57,7 @@ def filter(
     save_recipe: Annotated[Path | None, _option("Save the rules and the labels.", metavar="FILE")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write the examples to keep, as they were given or mended. Labels have the last word."""
+    """Write the examples to keep, as they were given or mended. Labels override the rules."""
     options = {name: value for name, value in context.params.items() if name != "store" and value is not None}
     options |= {"range": ranges(range), "drop_range": ranges(drop_range)}
     _print_filtered(api.open(store).filter(**options))

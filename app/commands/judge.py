@@ -7,7 +7,7 @@ from summlens.commands.options import OneMeans, StorePath, count, option, resuma
 from summlens.pipeline.basics.errors import SummLensError
 
 if TYPE_CHECKING:
-    from summlens.pipeline.judge.run import Judged
+    from summlens.pipeline.judge.sending import Judged
     from summlens.store import Store
 
 

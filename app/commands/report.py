@@ -8,7 +8,7 @@ from summlens.commands.options import Overwrite, StorePath, option
 from summlens.pipeline.basics.errors import SummLensError
 
 if TYPE_CHECKING:
-    from summlens.pipeline.analysis.answer import Json
+    from summlens.pipeline.basics.shapes import Json
 
 
 def report(
@@ -44,7 +44,8 @@ def report(
     from summlens.pipeline.analysis.report import worst_claims
     from summlens.pipeline.analysis.selection import EVERYTHING
     from summlens.pipeline.analysis.systems import Pairing
-    from summlens.sheets import claim_lines, one_line
+    from summlens.pipeline.basics.plain_text import one_line
+    from summlens.sheets import claim_lines
 
     if fail_on_regression and not compare:
         raise SummLensError("--fail-on-regression needs two systems: add --compare BASE NEW")
@@ -83,7 +84,8 @@ def report(
 
 def _print_report(found: "Json") -> None:
     from summlens import terminal
-    from summlens.sheets import chart, footnotes, one_line, report_sheets
+    from summlens.pipeline.basics.plain_text import one_line
+    from summlens.sheets import chart, footnotes, report_sheets
 
     caption, lines = chart(found)
     for line in (*map(one_line, found["answer"]), "", caption, *lines, ""):

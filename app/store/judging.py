@@ -16,7 +16,7 @@ from summlens.store.opened import Opened
 if TYPE_CHECKING:
     import pandas as pd
 
-    from summlens.pipeline.judge.run import Judged
+    from summlens.pipeline.judge.sending import Judged
 
 _SAMPLE = 100
 
@@ -44,7 +44,7 @@ class Judging(Opened):
         """
         from summlens import terminal
         from summlens.pipeline.judge.endpoint import Endpoint, base_url
-        from summlens.pipeline.judge.run import Judged, Run, judging, outcome
+        from summlens.pipeline.judge.sending import Judged, Sending, judging, outcome
 
         if sum([sample is not None, flagged, all]) > 1:
             raise SummLensError("Give one of --sample, --flagged and --all.")
@@ -76,7 +76,7 @@ class Judging(Opened):
             if dry_run:
                 return planned
             with closing(Endpoint(url, model, max_tokens, timeout, key_over_http=key_over_http)) as endpoint:
-                run = Run(self.queries, plan, model)
+                run = Sending(self.queries, plan, model)
                 if not flagged:
                     run.record_draw()
                 run.reuse_answers()

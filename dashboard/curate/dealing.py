@@ -3,8 +3,9 @@
 import numpy as np
 
 from summlens.dashboard.curate.rules import cut_of
-from summlens.dashboard.view import Json, View
+from summlens.dashboard.view import View
 from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.curate.audit import is_labelled, queue, queue_of_systems
 from summlens.pipeline.text.text import Ints
 

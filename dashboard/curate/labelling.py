@@ -5,10 +5,10 @@ from collections.abc import Callable
 from flask import Blueprint, request
 from pydantic import BaseModel, ValidationError
 
-from summlens.dashboard.view import Json
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.row_labels import ConflictError
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.store.labels import Label
 
 

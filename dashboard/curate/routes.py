@@ -4,8 +4,9 @@ from flask import Blueprint, Response, request
 
 from summlens.dashboard.curate.downloads import PARTS, download
 from summlens.dashboard.curate.mending import to_score
-from summlens.dashboard.view import Json, View, view_of
+from summlens.dashboard.view import View, view_of
 from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.curate.export import ENDINGS
 from summlens.pipeline.curate.rescoring import rescorer_of
 

@@ -3,11 +3,11 @@
 from dash import html
 from dash.development.base_component import Component
 
-from summlens.dashboard.view import Json
 from summlens.dashboard.widgets import button, counted, put, title, toggle
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import EVERYTHING
 from summlens.pipeline.analysis.twins import twins_in
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.curate.recipe import Recipe
 
 _NAMED = 5  # twins of one example, and sides of one leak

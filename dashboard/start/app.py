@@ -11,8 +11,8 @@ from summlens.dashboard.shell import new_app
 from summlens.dashboard.start import form, layout
 from summlens.dashboard.start.runs import Runs
 from summlens.dashboard.start.workspace import TOO_LARGE, UPLOAD_LIMIT
-from summlens.dashboard.view import Json
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.shapes import Json
 
 
 def create_start_app(runs: Runs, host: str, token: str | None, *, is_one_store: bool = False) -> Dash:

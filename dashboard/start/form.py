@@ -12,9 +12,9 @@ from summlens.dashboard.start.layout import address_of
 from summlens.dashboard.start.plan import Order, Plan, plan_for, sheets_of
 from summlens.dashboard.start.runs import Runs
 from summlens.dashboard.start.workspace import LINES, Workspace, is_store
-from summlens.dashboard.view import Json
 from summlens.pipeline.basics.counting import counted
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.formats.reading.decoding import format_of
 from summlens.pipeline.store.manifest import load_manifest
 

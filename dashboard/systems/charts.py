@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from summlens.dashboard import figures
 from summlens.dashboard.figures import Figure
 from summlens.dashboard.palette import GROUP_STYLES, NEUTRAL, group_styles, translucent
-from summlens.pipeline.analysis.answer import Json, Ranking, mean_and_ends
+from summlens.pipeline.analysis.answer import Ranking, mean_and_ends
 from summlens.pipeline.analysis.compared import RATE
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.analysis.systems import support_by_copying
+from summlens.pipeline.basics.shapes import Json
 
 _MIN_IN_BAND = 5
 COPYING_HINT = (

@@ -7,11 +7,12 @@ from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from summlens.dashboard.systems.choice import chosen_pair, pressed
-from summlens.dashboard.view import Json, parse_view
+from summlens.dashboard.view import parse_view
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.report import build_report
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.shapes import Json
 
 
 def report_button() -> Component:

@@ -11,7 +11,6 @@ from summlens.dashboard.systems import tables
 from summlens.dashboard.systems.choice import PAIR_FIELDS, chosen_metric, chosen_pair, measured, sortable
 from summlens.dashboard.view import View
 from summlens.dashboard.widgets import button, menu, opening_row, put
-from summlens.pipeline.analysis.answer import Json
 from summlens.pipeline.analysis.compared import RATE, described, headline_metrics, title
 from summlens.pipeline.analysis.groups import groupable, groups
 from summlens.pipeline.analysis.queries import Queries
@@ -19,6 +18,7 @@ from summlens.pipeline.analysis.report import comparison, differences
 from summlens.pipeline.analysis.selection import Transition
 from summlens.pipeline.analysis.systems import Pairing
 from summlens.pipeline.basics.quadrants import NAMES
+from summlens.pipeline.basics.shapes import Json
 
 FIELDS = (*PAIR_FIELDS, "metric", "slice")
 OUTPUTS = ("paired.children",)

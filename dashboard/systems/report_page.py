@@ -13,11 +13,12 @@ from summlens.dashboard.systems.opening import answer_paragraphs, paragraphs
 from summlens.dashboard.systems.paired import side_by_side
 from summlens.dashboard.view import View, view_of
 from summlens.dashboard.widgets import chart
-from summlens.pipeline.analysis.answer import CAPTIONS, Json, best_first, estimate_of, ranking, written
+from summlens.pipeline.analysis.answer import CAPTIONS, best_first, estimate_of, ranking, written
 from summlens.pipeline.analysis.compared import RATE, headline_metrics
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.analysis.systems import Pairing
+from summlens.pipeline.basics.shapes import Json
 
 _WORST = 3  # examples for each system, while the systems are few
 _FEW_SYSTEMS = 8

@@ -8,11 +8,12 @@ from dash import html
 from dash.development.base_component import Component
 
 from summlens.dashboard.widgets import attributes
-from summlens.pipeline.analysis.answer import Json, estimate_of, mean_and_ends, sign
+from summlens.pipeline.analysis.answer import estimate_of, mean_and_ends, sign
 from summlens.pipeline.analysis.compared import CONTENT, RATE, SHARES, title
 from summlens.pipeline.analysis.unscored import LeftOut, sentences
 from summlens.pipeline.basics.counting import counted
 from summlens.pipeline.basics.quadrants import NAMES
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.store.manifest import Manifest
 
 _KINDS = {

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 
-from summlens.dashboard.view import Json
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.shapes import Json
 
 _PATIENCE = 0.7  # seconds for which a request waits
 _MAX_JOBS = 8

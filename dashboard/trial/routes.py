@@ -9,12 +9,13 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from summlens.dashboard.trial.jobs import Jobs
-from summlens.dashboard.view import Json, view_of
+from summlens.dashboard.view import view_of
 from summlens.dashboard.widgets import written_values
 from summlens.pipeline.align.links import Records
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import Example
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.formats.reading.records import clean
 from summlens.pipeline.generate.choices import BASELINES, ORACLE
 from summlens.pipeline.generate.summariser import Request

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from summlens.pipeline.analysis.compared import RATE, SHARES, title
+from summlens.pipeline.analysis.intervals import standard_errors
 from summlens.pipeline.basics.counting import counted
 from summlens.pipeline.basics.example import REFERENCE
-
-Json = dict[str, Any]
+from summlens.pipeline.basics.shapes import Json
 
 JUDGE_COMMAND = "summlens judge STORE --url URL --model NAME"
 CAPTIONS = {
@@ -26,6 +25,7 @@ _COMPARATIVES = {  # for the one that ranks higher, and lower
 }
 _CONTENT = {"completeness": "the source", "reference_recall": "the reference"}
 _FEW = 10  # examples
+_BEYOND_LUCK = 6  # so many tosses of a coin all show heads less than 2.5% of the time
 _NOTABLE_SCORE = 0.03  # a smaller gap in a score from 0 to 1 explains nothing
 _NOTABLE_LENGTH = 0.1  # of the longer one's words
 _MOST_NAMED = 3
@@ -38,11 +38,16 @@ def estimate_of(row: Json, metric: str) -> Json | None:
     return found
 
 
-def sign(difference: Json | None) -> int:
-    """0 unless the whole interval lies on one side."""
+def sign(difference: Json | None, tests: int = 1) -> int:
+    """0 unless the whole interval lies on one side, even when it is widened for being one of several `tests`."""
     if not difference or difference["low"] is None:
         return 0
-    return 1 if difference["low"] > 1e-9 else -1 if difference["high"] < -1e-9 else 0
+    mean, n = difference["mean"], difference["n"]
+    if n < _BEYOND_LUCK and difference["high"] - difference["low"] < 1e-9:  # a few counts are easily all the same
+        return 0
+    widening = standard_errors(n, tests) / standard_errors(n)
+    low, high = (mean + widening * (difference[end] - mean) for end in ("low", "high"))
+    return 1 if low > 1e-9 else -1 if high < -1e-9 else 0
 
 
 def written(value: float, metric: str, *, signed: bool = False, beside: float = 0) -> str:
@@ -64,12 +69,14 @@ def mean_and_ends(estimate: Json, metric: str, *, signed: bool = False) -> tuple
 class Ranking:
     metric: str  # the best evidence there is
     estimates: dict[str, Json]  # of the systems that have one, the best first
+    apart: tuple[str, ...] = ()  # those that come last, as they share no example with one of the others
 
     @property
     def order(self) -> list[str]:
         """The reference is no candidate, unless the others are too few to compare."""
-        others = [name for name in self.estimates if name != REFERENCE]
-        return others if len(others) > 1 else list(self.estimates)
+        ranked = [name for name in self.estimates if name not in self.apart]
+        others = [name for name in ranked if name != REFERENCE]
+        return others if len(others) > 1 else ranked
 
 
 def ranking(systems: Json) -> Ranking:
@@ -78,8 +85,15 @@ def ranking(systems: Json) -> Ranking:
         metric: {name: own for name, row in systems.items() if (own := estimate_of(row, metric))} for metric in CAPTIONS
     }
     metric = max(known, key=lambda name: min(len(known[name]), 2))
-    best_first = sorted(known[metric].items(), key=lambda item: item[1]["mean"], reverse=metric != RATE)
-    return Ranking(metric, dict(best_first))
+    estimates = known[metric]
+    strangers = {name: estimates.keys() & systems[name].get("shares_nothing_with", ()) for name in estimates}
+    ranked: set[str] = set()
+    for name in sorted(estimates, key=lambda name: (name == REFERENCE, len(strangers[name]))):
+        if not strangers[name] & ranked:
+            ranked.add(name)
+    better = 1 if metric == RATE else -1
+    order = sorted(estimates, key=lambda name: (name not in ranked, better * estimates[name]["mean"]))
+    return Ranking(metric, {name: estimates[name] for name in order}, tuple(order[len(ranked) :]))
 
 
 def best_first(systems: Json) -> Json:
@@ -103,6 +117,8 @@ def answer(report: Json, directions: dict[str, str], obstacle: str | None, *, pa
     elif compared:
         said.append(f"{compared['first']} and {compared['second']} share no scored example.")
     said = [*said, *standing] if pair_first else [*standing, *said]
+    if ranked.apart:
+        said.append(f"The ranking leaves out {_some(ranked.apart)}, whose summaries are of other examples.")
     return [*said, *_missing(systems), *_grounds(systems, ranked, compared, metric, obstacle)]
 
 
@@ -135,7 +151,7 @@ def _standing(ranked: Ranking) -> str:
     close = sum(_overlap(best, ranked.estimates[name]) for name in others)
     doubt = f" The leader's interval overlaps {close} of the other {len(others)}." if close else ""
     among = f"{len(ranked.order)} systems"
-    if len(ranked.order) < len(ranked.estimates):
+    if len(ranked.order) + len(ranked.apart) < len(ranked.estimates):
         among += " other than the reference"
     return (
         f"{hedge}{leader} has the {first} {what} of {among} ({_interval(best, metric)}), "
@@ -147,9 +163,9 @@ def _overlap(one: Json, other: Json) -> bool:
     return None in (one["low"], other["low"]) or (one["low"] <= other["high"] and other["low"] <= one["high"])
 
 
-def _gain(compared: Json, metric: str) -> int:
+def _gain(compared: Json, metric: str, tests: int = 1) -> int:
     """1 if the second clearly ranks higher, and -1 if the first does."""
-    found = sign(estimate_of(compared, metric))
+    found = sign(estimate_of(compared, metric), tests)
     return -found if metric == RATE else found
 
 
@@ -184,12 +200,18 @@ def _copying_or_length(compared: Json, metric: str) -> Iterator[str]:
     gain, differences = _gain(compared, metric), compared["differences"]
     side = gain or 1  # the sentence is about the leader, or else about the second
 
-    def trend(name: str) -> int:
+    def trend(name: str, at: str = "mean") -> int:
         if not (own := differences.get(name)):
             return 0
         longer = own["first_mean"] + max(own["mean"], 0)
         notable = _NOTABLE_LENGTH * longer if name == "summary_words" else _NOTABLE_SCORE
-        return 0 if abs(own["mean"]) <= notable else side if own["mean"] > 0 else -side
+        return 0 if abs(own[at]) <= notable else side if own[at] > 0 else -side
+
+    def may_be(name: str, direction: int) -> bool:
+        """Whether the interval leaves room for a notable trend that way."""
+        if not (own := differences.get(name)):
+            return False
+        return own["low"] is None or direction in (trend(name, "low"), trend(name, "high"))
 
     def trait(name: str, verb: str, rest: str = "") -> str:
         amount = {1: "more", 0: "about as much", -1: "less"}[trend(name)]
@@ -203,11 +225,11 @@ def _copying_or_length(compared: Json, metric: str) -> Iterator[str]:
         return
     said = [f"{compared['second' if side > 0 else 'first']} {_listed(traits)}."]
     if gain and metric in (RATE, "semantic"):
-        if trend("lexical") > 0:
+        if may_be("lexical", 1):
             said.append(_controlled(compared, gain, "at_equal_copying", "copy", "copying"))
-        if trend("summary_words") < 0:
+        if may_be("summary_words", -1):
             said.append(_controlled(compared, gain, "at_equal_length", "write", "saying less"))
-        elif any(trend(name) < 0 for name in _CONTENT):
+        elif any(may_be(name, -1) for name in _CONTENT):
             said.append("Some of its lead may come from saying less.")
         if len(said) == 1:
             said.append("So its lead does not come from copying more or saying less.")
@@ -219,7 +241,7 @@ def _controlled(compared: Json, gain: int, control: str, verb: str, cause: str) 
     if _gain(compared, "semantic") != gain:  # only the checker has enough examples for the control
         return f"Some of its lead may come from {cause}."
     if not alike or alike["n"] < _FEW:
-        return f"The two {verb} equally on too few examples to tell whether its lead is only {cause}."
+        return f"The two {verb} about as much on too few examples to tell whether its lead is only {cause}."
     where = f"On the {alike['n']:,} examples where the two {verb} about as much"
     gap = f"semantic {_interval(alike, 'semantic', signed=True)}"
     if sign(alike) == gain:
@@ -230,7 +252,7 @@ def _controlled(compared: Json, gain: int, control: str, verb: str, cause: str) 
 def _own_metrics(compared: Json, directions: dict[str, str]) -> Iterator[str]:
     parts = []
     for name, better in directions.items():
-        if change := sign(own := compared["differences"].get(name)):
+        if change := sign(own := compared["differences"].get(name), len(directions)):
             moved = "higher" if change > 0 else "lower"
             word = moved if better == "neither" else "better" if moved == better else "worse"
             parts.append(f"{word} in {title(name)} ({_against(own, name)})")
@@ -240,7 +262,7 @@ def _own_metrics(compared: Json, directions: dict[str, str]) -> Iterator[str]:
 
 def _worse_groups(report: Json, metric: str) -> Iterator[str]:
     groups = {name: group["comparison"] for name, group in report.get("groups", {}).items() if "comparison" in group}
-    if worse := [name for name, compared in groups.items() if _gain(compared, metric) < 0]:
+    if worse := [name for name, compared in groups.items() if _gain(compared, metric, len(groups)) < 0]:
         yield (
             f"By {report['by']}, {report['comparison']['second']} {_COMPARATIVES[metric][1]} in "
             f"{len(worse)} of {counted(len(groups), 'group')}: {_some(worse)}."

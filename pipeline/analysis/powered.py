@@ -9,9 +9,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Numbers = NDArray[np.float64]
+from summlens.pipeline.basics.shapes import Numbers
 
 _Z = 1.959964
 _POISSON_LOW = (0, 0.0513, 0.3554, 0.8177)  # one-sided 95% bounds on the mean behind a count of 0 to 3

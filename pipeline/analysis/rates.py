@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from summlens.pipeline.analysis import powered
 from summlens.pipeline.analysis.index import arrays
-from summlens.pipeline.analysis.powered import Numbers
 from summlens.pipeline.analysis.queries import Queries
-from summlens.pipeline.analysis.sampling import MOST_UNTRIED, Bools, sample_size
+from summlens.pipeline.analysis.sampling import MOST_UNTRIED, sample_size
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection
 from summlens.pipeline.basics.counting import counted
+from summlens.pipeline.basics.shapes import Numbers
+from summlens.pipeline.text.text import Bools
 
 _ENOUGH = 10  # answers: fewer say less than the checker does, whose place a rate takes in a report
 

@@ -5,13 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from summlens.pipeline.analysis import rates
-from summlens.pipeline.analysis.answer import Json, answer, estimate_of, ranking
+from summlens.pipeline.analysis.answer import answer, estimate_of, ranking
 from summlens.pipeline.analysis.compared import RATE, expected_metrics, own_metrics, title
 from summlens.pipeline.analysis.groups import column_named, groups
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.ratings import agreement
 from summlens.pipeline.analysis.selection import Selection
-from summlens.pipeline.analysis.systems import Difference, Pairing, system_rows
+from summlens.pipeline.analysis.systems import Difference, Pairing, strangers, system_rows
+from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.scoring.claim_texts import claims_in
 
 Pair = tuple[str, str]
@@ -54,6 +55,9 @@ def figures(queries: Queries, selection: Selection, metrics: Sequence[str], pair
         system: asdict(row) | _rate(rates.rate(queries, system, selection))
         for system, row in system_rows(queries, selection, metrics).items()
     }
+    for system, others in strangers(queries).items():
+        if others and system in systems:
+            systems[system]["shares_nothing_with"] = others
     if not pair:
         return {"systems": systems}
     return {"systems": systems, "comparison": comparison(Pairing(queries, selection, *pair), metrics)}

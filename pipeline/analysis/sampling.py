@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from summlens.pipeline.analysis.index import Index, arrays
 from summlens.pipeline.analysis.selection import Sql
+from summlens.pipeline.text.text import Bools
 
-Bools = NDArray[np.bool_]
-
+SCATTER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 MOST_UNTRIED = 1 / 3  # of a stretch: those that nobody was asked about, or that a person skipped
 _NEARLY_ALL = 0.95
 

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from summlens.pipeline.analysis.bootstrap import GROUP, Estimate, Numbers, estimate
 from summlens.pipeline.analysis.compared import SHARES, column, described
 from summlens.pipeline.analysis.index import arrays
+from summlens.pipeline.analysis.intervals import GROUP, Estimate, estimate
 from summlens.pipeline.analysis.powered import wilson
 from summlens.pipeline.analysis.queries import Bins, Queries
 from summlens.pipeline.analysis.selection import Selection, Sql
 from summlens.pipeline.analysis.unscored import CLUES, LeftOut, applies, left_out, reason, tally
 from summlens.pipeline.basics.quadrants import NAMES
+from summlens.pipeline.basics.shapes import Numbers
 
 _TIE = 1e-9
 _BANDS = Bins("lexical", 0, 1, 5)
@@ -63,15 +64,30 @@ def system_rows(queries: Queries, selection: Selection, metrics: Sequence[str]) 
         placed, sums = [int(part.sum()) for part in rest[: len(NAMES)]], rest[len(NAMES) :]
         means = {name: estimate(sums[2 * i], sums[2 * i + 1]) for i, name in enumerate(metrics)}
         shares = {name: n / sum(placed) for name, n in zip(NAMES, placed, strict=True) if sum(placed)}
-        known = {name: _as_share(mean) if name in SHARES else mean for name, mean in means.items() if mean}
+        known = {name: _in_range(queries, name, mean) for name, mean in means.items() if mean}
         rows[system] = SystemRow(int(count.sum()), int(missing.sum()), known, shares, gaps[system])
     return rows
 
 
-def _as_share(share: Estimate) -> Estimate:
-    """With Wilson's interval: the bootstrap would be sure of a share of 0."""
-    _, low, high = wilson(share.mean, share.n)
-    return Estimate(share.mean, float(low), float(high), share.n)
+def _in_range(queries: Queries, metric: str, mean: Estimate) -> Estimate:
+    """A share gets Wilson's interval: Student's would be sure of a share of 0."""
+    ends = wilson(mean.mean, mean.n)[1:] if metric in SHARES else (mean.low, mean.high)
+    if ends[0] is None or ends[1] is None:
+        return mean
+    least, most = described(queries.store.manifest, metric).range
+    low, high = ends[0] if least is None else max(ends[0], least), ends[1] if most is None else min(ends[1], most)
+    return Estimate(mean.mean, float(min(low, mean.mean)), float(max(high, mean.mean)), mean.n)
+
+
+def strangers(queries: Queries) -> dict[str, list[str]]:
+    """For each system, those with which it shares no example, as where a store holds two datasets."""
+    written = "FROM scores WHERE summary_words IS NOT NULL"
+    systems, counts = arrays(queries.answer(lambda _: f"SELECT system, count(*) {written} GROUP BY system"))
+    if len(systems) < 2 or np.sort(counts)[:2].sum() > queries.store.manifest.examples:
+        return {}
+    table = queries.answer(lambda _: f"SELECT DISTINCT list_sort(list(system)) AS names {written} GROUP BY row")
+    together = [set(names) for names in table["names"].to_pylist()]
+    return {name: sorted(set(systems).difference(*(own for own in together if name in own))) for name in systems}
 
 
 def support_by_copying(queries: Queries, selection: Selection) -> dict[str, list[tuple[float, Estimate]]]:

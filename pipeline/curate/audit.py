@@ -9,12 +9,11 @@ from summlens.pipeline.analysis.anchors import Anchors
 from summlens.pipeline.analysis.powered import wilson
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.rates import risks
-from summlens.pipeline.analysis.sampling import stretches, unbroken
+from summlens.pipeline.analysis.sampling import SCATTER, stretches, unbroken
 from summlens.pipeline.curate.cut import Cut
 from summlens.pipeline.text.text import Bools, Ints
 
 MIN_OF_EACH = 5  # faithful and unfaithful labels, before a threshold is suggested
-_SCATTER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def _earlier_order(anchors: Anchors, *, by_row: bool) -> Ints:
     order = np.argsort(anchors.summaries, kind="stable")
     summaries = anchors.summaries[order]
     repeat = np.arange(len(order)) - summaries.searchsorted(summaries)
-    lots = (summaries | 1).astype(np.uint64) * (repeat + 1).astype(np.uint64) * _SCATTER
+    lots = (summaries | 1).astype(np.uint64) * (repeat + 1).astype(np.uint64) * SCATTER
     return order[np.argsort(lots, kind="stable")]
 
 

@@ -1,16 +1,14 @@
 """A short Markdown card of what was dropped or mended and why, to go with an exported dataset."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from summlens.pipeline.analysis.index import OWN
+from summlens.pipeline.basics.plain_text import in_markdown
 from summlens.pipeline.curate.cut import MEANS
 from summlens.pipeline.curate.mending import Outcome
 from summlens.pipeline.curate.reasons import in_words, reasons, share_in_words
 from summlens.pipeline.curate.recipe import Recipe
 from summlens.pipeline.curate.remarks import remarks_on
-
-_MARKUP = re.compile(r"[\\`*\[\]<>|#&~$]|(?<![^\W_])_|_(?![^\W_])")  # an underscore within a word is no emphasis
 
 
 def card(outcome: Outcome) -> str:
@@ -23,8 +21,9 @@ def card(outcome: Outcome) -> str:
     dropped = [[reason, f"{rows.sum():,}"] for reason, rows in reasons(outcome).items()]
     signature = manifest.signature_line
     blocks = [
-        f"# {_text(manifest.name)}, filtered with SummLens",
-        f"{sizes['kept']:,} of {sizes['before']:,} examples were kept, by the summaries of {_text(recipe.system)}.",
+        f"# {in_markdown(manifest.name)}, filtered with SummLens",
+        f"{sizes['kept']:,} of {sizes['before']:,} examples were kept, "
+        f"by the summaries of {in_markdown(recipe.system)}.",
         _table(["", "examples", *shown], means),
         "## Rules",
         _list(list(_rules(recipe)) or ["Keep every example."]),
@@ -59,14 +58,10 @@ def _rules(recipe: Recipe) -> Iterator[str]:
         yield f"Replace an unsupported summary by that of {system}, where that is supported."
 
 
-def _text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
-
-
 def _list(items: Sequence[str]) -> str:
-    return "\n".join(f"- {_text(item)}" for item in items)
+    return "\n".join(f"- {in_markdown(item)}" for item in items)
 
 
 def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [map(_text, head), ["---", *("---:" for _ in head[1:])], *(map(_text, row) for row in rows)]
+    lines = [map(in_markdown, head), ["---", *("---:" for _ in head[1:])], *(map(in_markdown, row) for row in rows)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

@@ -52,7 +52,7 @@ def effect(cut: Cut, mend: Mend) -> Effect:
         parts = [(1, given[cut.kept]), (-weight, given[cut.kept & mend.rows]), (weight, mend.column(name)[mend.rows])]
         total = sum(times * np.nansum(values) for times, values in parts)
         count = sum(times * np.isfinite(values).sum() for times, values in parts)
-        means[name] = float(total / count) if count > 0.5 else None
+        means[name] = float(total / count) if count > 0.5 and np.isfinite(given).any() else None
     kept = int(cut.kept.sum()) + round(weight * int((mend.rows & ~cut.kept).sum()))
     mended = round(weight * int(mend.rows.sum()))
     return Effect(mend.how, mended, min(kept, len(cut.kept)), means, mend.scored if is_sample else None)

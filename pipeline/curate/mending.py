@@ -15,16 +15,17 @@ from numpy.typing import NDArray
 
 from summlens.pipeline.analysis.index import arrays
 from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.analysis.sampling import SCATTER
 from summlens.pipeline.analysis.selection import Selection, Sql
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.quadrants import LINE
 from summlens.pipeline.curate.cut import MEANS, Cut, matching, passing_filters, placed
 from summlens.pipeline.curate.rescoring import UNSCORED, Draft, rescorer_of
 from summlens.pipeline.metrics.catalogue import METRICS
+from summlens.pipeline.text.prose import scored_text
 from summlens.pipeline.text.text import Bools
 
 CORRECTED, TRIMMED = "corrected", "trimmed"
-_SCATTER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 
 Column = Callable[[str], NDArray[Any]]  # a score by its name, with an entry for each example
 
@@ -80,9 +81,11 @@ class Outcome:
     @cached_property
     def means(self) -> dict[str, dict[str, float | None]]:
         given = self.cut.columns
+        held = [name for name in MEANS if np.isfinite(given[name]).any()]
         return {
             "before": {name: _mean(given[name]) for name in MEANS},
-            "kept": {name: _mean(self.column(name)[self.kept]) for name in MEANS},
+            # An old store lacks some scores, and a mean of the mended alone would pass for that of all.
+            "kept": {name: _mean(self.column(name)[self.kept]) if name in held else None for name in MEANS},
             "dropped": {name: _mean(given[name][~self.kept]) for name in MEANS},
         }
 
@@ -92,12 +95,14 @@ class Outcome:
         rows, systems = store.manifest.rows_of(shard), store.manifest.systems
         stored = store.read("scores", shard, columns=["summary"])["summary"].to_pylist()
         texts: list[str | None] = stored[systems.index(self.recipe.system) :: len(systems)]
+        sources = cache(lambda: store.read("examples", shard, columns=["document"])["document"])
         for mend in self.mends:
             for place in np.flatnonzero(mend.rows[rows.start : rows.stop]).tolist():
                 if mend.system is None:
                     texts[place] = mend.texts[rows[place]]
-                else:
-                    texts[place] = stored[place * len(systems) + systems.index(mend.system)]
+                else:  # its reasoning, lead-in and wrapping were never checked
+                    raw = stored[place * len(systems) + systems.index(mend.system)]
+                    texts[place] = scored_text(raw, sources()[place].as_py())
         return texts
 
 
@@ -173,7 +178,7 @@ def _stored(queries: Queries, system: str) -> Column:
 def _shuffled(rows: Bools) -> list[int]:
     """So that the first few are a random sample, and the same one whatever the rules."""
     numbers = np.flatnonzero(rows)
-    shuffled: list[int] = numbers[np.argsort((numbers + 1).astype(np.uint64) * _SCATTER)].tolist()
+    shuffled: list[int] = numbers[np.argsort((numbers + 1).astype(np.uint64) * SCATTER)].tolist()
     return shuffled
 
 

@@ -14,7 +14,7 @@ import openai
 from pydantic import BaseModel, Field, ValidationError
 
 from summlens.pipeline.basics.errors import SummLensError
-from summlens.pipeline.judge.prompt import INSTRUCTIONS, SCHEMA, Question
+from summlens.pipeline.judge.prompt import INSTRUCTIONS, SCHEMA, Inquiry
 from summlens.pipeline.store.verdicts import Claims
 
 KEY = "OPENAI_API_KEY"
@@ -124,7 +124,7 @@ class Endpoint:
     def close(self) -> None:
         self._client.close()
 
-    def ask(self, question: Question) -> Reply | None:
+    def ask(self, question: Inquiry) -> Reply | None:
         """None if the run was stopped first. It raises for what would go wrong with every other question too."""
         messages: Any = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": question.data}]
         tries = 0
@@ -218,7 +218,7 @@ class Endpoint:
         """A server may repeat it. A short one is a placeholder, and could be a word of any text."""
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
 
-    def _read(self, question: Question, body: str) -> Reply:
+    def _read(self, question: Inquiry, body: str) -> Reply:
         try:
             completion = _Completion.model_validate_json(self._without_key(body))
         except ValidationError:

@@ -10,7 +10,7 @@ import numpy as np
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.rates import risks
 from summlens.pipeline.basics.quadrants import LINE
-from summlens.pipeline.judge.prompt import PROMPT, Question, digest
+from summlens.pipeline.judge.prompt import PROMPT, Inquiry, digest
 from summlens.pipeline.store.reader import StoreReader
 from summlens.pipeline.store.verdicts import Verdict
 
@@ -18,11 +18,11 @@ Summary = tuple[int, str]  # a row and a system
 
 
 @dataclass
-class Plan:
+class Requests:
     rows: dict[str, list[int]]  # by system
     # By a request's hash. Summaries with the same texts share a request.
     summaries: dict[str, list[Summary]] = field(default_factory=dict)
-    questions: dict[str, Question] = field(default_factory=dict)  # to be sent, in this order
+    questions: dict[str, Inquiry] = field(default_factory=dict)  # to be sent, in this order
     answered: dict[str, tuple[int, Verdict]] = field(default_factory=dict)  # paid for already, with the rowid
 
 
@@ -36,7 +36,7 @@ def chosen_rows(queries: Queries, system: str, sample: int | None, *, flagged: b
     return rows
 
 
-def make_plan(queries: Queries, rows: dict[str, list[int]], model: str, *, again: bool) -> Plan:
+def make_plan(queries: Queries, rows: dict[str, list[int]], model: str, *, again: bool) -> Requests:
     """With `again`, an answer that was of no use is asked for anew."""
     standing = {system: queries.verdicts.of(system) for system in rows}
     paid: dict[str | None, tuple[int, Verdict]] = {}
@@ -54,7 +54,7 @@ def make_plan(queries: Queries, rows: dict[str, list[int]], model: str, *, again
     waiting = [(row, system) for system, own in rows.items() for row in own if not is_done(row, system)]
     questions = dict(_questions(queries.store, waiting))
     places = queries.verdicts.order().argsort()
-    plan = Plan(rows)
+    plan = Requests(rows)
     for row, system in sorted(waiting, key=lambda summary: places[summary[0]]):
         question = questions[row, system]
         request = digest(model, PROMPT, question.data)
@@ -66,7 +66,7 @@ def make_plan(queries: Queries, rows: dict[str, list[int]], model: str, *, again
     return plan
 
 
-def _questions(store: StoreReader, summaries: Sequence[Summary]) -> Iterator[tuple[Summary, Question]]:
+def _questions(store: StoreReader, summaries: Sequence[Summary]) -> Iterator[tuple[Summary, Inquiry]]:
     manifest, systems_at = store.manifest, defaultdict(list)
     for row, system in sorted(summaries):
         systems_at[row].append(system)
@@ -81,4 +81,4 @@ def _questions(store: StoreReader, summaries: Sequence[Summary]) -> Iterator[tup
                 own = place * len(manifest.systems) + manifest.place_of(system)
                 summary = texts[own].as_py()
                 spans = tuple((claim["start"], claim["end"]) for claim in claims[own].as_py() or ())
-                yield (row, system), Question(source, summary, spans or ((0, len(summary)),))
+                yield (row, system), Inquiry(source, summary, spans or ((0, len(summary)),))

@@ -66,7 +66,7 @@ class _Answer(BaseModel):
 
 
 @dataclass(frozen=True)
-class Question:
+class Inquiry:
     source: str
     summary: str
     claims: tuple[tuple[int, int], ...]  # offsets into the summary

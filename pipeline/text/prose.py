@@ -12,6 +12,7 @@ from summlens.pipeline.text.vocabulary import words_of
 from summlens.pipeline.text.wrappers import unwrap
 
 _BLANKS = re.compile(r" {4,}")
+_GAP = re.compile(r"\s+")
 
 
 class Prose(NamedTuple):
@@ -38,6 +39,21 @@ def summary_prose(raw: str, source: str | None = None) -> Prose:
     headers = sorted((a, b) for table in tables for a, b in table.header if not has_verb(words_of(text[a:b])))
     claims = blank_asides(blank_spans(text, headers))
     return Prose(_with_news(claims, blank_markdown(marked), source) if source and claims != marked else claims, rows)
+
+
+def scored_text(raw: str, source: str | None) -> str:
+    """A summary's prose to be read, with the blanks closed up."""
+    prose = summary_prose(raw, source).text
+
+    def closed(gap: re.Match[str]) -> str:
+        start, end = gap.span()
+        if gap[0] == raw[start:end]:
+            return gap[0]
+        if "\n" in gap[0]:
+            return "\n"
+        return "" if prose[end : end + 1] in ".,;:!?)]" or prose[start - 1 : start] in "([" else " "
+
+    return _GAP.sub(closed, prose).strip()
 
 
 def _with_news(claims: str, whole: str, source: str) -> str:

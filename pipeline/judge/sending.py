@@ -14,7 +14,7 @@ from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.progress import Advance
 from summlens.pipeline.judge.endpoint import NO_ANSWER, Endpoint, Reply
-from summlens.pipeline.judge.plan import Plan
+from summlens.pipeline.judge.plan import Requests
 from summlens.pipeline.judge.prompt import PROMPT
 from summlens.pipeline.store.verdicts import Claims, Verdict
 
@@ -50,8 +50,8 @@ def judging(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-class Run:
-    def __init__(self, queries: Queries, plan: Plan, model: str) -> None:
+class Sending:
+    def __init__(self, queries: Queries, plan: Requests, model: str) -> None:
         self._verdicts, self._plan, self._model = queries.verdicts, plan, model
         self._keys = {system: queries.verdicts.keys(system, rows) for system, rows in plan.rows.items()}
         self._silences = 0
@@ -113,7 +113,7 @@ class Run:
             )
 
 
-def outcome(queries: Queries, plan: Plan, model: str, planned: Judged) -> Judged:
+def outcome(queries: Queries, plan: Requests, model: str, planned: Judged) -> Judged:
     counts = {answer: dict.fromkeys(plan.rows, 0) for answer in (True, False)}
     faults, misquoted = Counter[str](), 0
     for system, rows in plan.rows.items():
