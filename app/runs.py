@@ -83,6 +83,15 @@ def _grow(store: StoreReader, addition: "Addition | None", choices: Choices, sch
     _finish(run, executor, lambda: None)
 
 
+def keep_index(folder: Path) -> None:
+    from summlens.pipeline.analysis.index import Index
+    from summlens.pipeline.analysis.snapshot import is_worthwhile
+
+    if is_worthwhile(store := StoreReader(folder)):
+        with terminal.waiting("Indexing"):
+            Index(store).save()
+
+
 def _executor(scheduler: str | None) -> "Executor":
     from summlens.pipeline.running.cluster import Cluster
     from summlens.pipeline.running.local import Local
@@ -101,6 +110,7 @@ def _finish(run: "Run", executor: "Executor", on_start: Callable[[], object]) ->
             on_start()
         with terminal.progress("Scoring", run.manifest.examples, run.examples_done) as advance:
             run.finish(work, advance)
+    keep_index(run.store)
     if run.replaces_scores:
         terminal.warn(f"Summaries scored: {run.scored:,}. The others kept their scores.")
         if run.scored and (names := [metric.name for metric in run.manifest.added_metrics]):

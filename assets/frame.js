@@ -52,6 +52,7 @@ export function revealComparison() {
 
 export function startFrame() {
   watch(["section"], showPage);
+  byId("search").addEventListener("focus", () => post("prepare-search"));
   addEventListener("click", ({ target }) => target.closest("tr[data-key]") && revealComparison());
   // A radio button that kept the focus after a click would take the arrows and the label keys.
   addEventListener("click", ({ target }) => target.matches(".btn-check:not(:focus-visible)") && target.blur());

@@ -45,8 +45,11 @@ class Explorer:
             self.page.context.request.get(f"{self.url}?{self._entry}", max_redirects=0)  # which sets the cookie
         self.page.goto(f"{self.url}?{urlencode({name: json.dumps(value) for name, value in view.items()})}")
         if ready:
-            self.page.wait_for_selector(".card", timeout=120_000)  # a busy machine is no fault of the page
-            self.settle()
+            self.wait_until_ready()
+
+    def wait_until_ready(self) -> None:
+        self.page.wait_for_selector(".card", timeout=120_000)  # a busy machine is no fault of the page
+        self.settle()
 
     def settle(self) -> None:
         """Waits until no view is waiting for the server, and the scatter is drawn."""

@@ -1,15 +1,14 @@
 """Times the pages in Chromium, and the exports, on a million rows. Prints Markdown.
 
-    python -m benchmarks.page STORE
+    python -m benchmarks.page STORE [--map-only]
 
 A smaller STORE is copied up to a million, with the scores shaken so that they do not coincide, and 40% of `lexical`
-set to 1.
+set to 1. `--map-only` times only the start and the Explore page, and loads no model.
 Each time runs from the browser's input event until the frame after the result is in place.
 """
 
+import argparse
 import random
-import shutil
-import sys
 import tempfile
 import time
 import urllib.request
@@ -23,16 +22,21 @@ from statistics import median
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 from playwright.sync_api import Browser, sync_playwright
 
 import summlens
 from benchmarks.browser import Explorer, launch, serving
 from benchmarks.commands import cells, measure
 from benchmarks.tables import print_table
+from summlens.pipeline.analysis.index import Index
 from summlens.pipeline.formats.writing.writers import WRITERS
-from summlens.pipeline.store.manifest import shard_path
+from summlens.pipeline.running.corpus import work_of
+from summlens.pipeline.scoring.presets import PRESETS
+from summlens.pipeline.store.manifest import TABLES, shard_path
 from summlens.pipeline.store.reader import StoreReader
+from summlens.pipeline.store.shards import with_columns, write_shard
 
 ROWS = 1_000_000
 REPEATS = 7
@@ -60,32 +64,48 @@ _CUT = "document.querySelector('#trade-off .js-plotly-plot').data"
 Times = dict[str, list[float]]
 
 
+def _full_shards(store: StoreReader) -> list[dict[str, pa.Table]]:
+    """The store's rows in shards of the size that a large run makes, with a small store repeated to fill one."""
+    manifest, budget = store.manifest, PRESETS[store.manifest.preset].shard_work
+    whole = {name: pa.concat_tables(store.read(name, s) for s in range(len(manifest.shards))) for name in TABLES}
+    texts = whole["examples"]["document"], whole["scores"]["summary"]
+    work = work_of(manifest.examples, *(pc.sum(pc.utf8_length(own), min_count=0).as_py() for own in texts))
+    repeats, size = -(-budget // work), len(manifest.systems)
+    shards = []
+    for rows in np.array_split(np.tile(np.arange(manifest.examples), repeats), work * repeats // budget):
+        keys = (rows[:, None] * size + np.arange(size)).ravel()
+        shards.append({name: table.take(rows if name == "examples" else keys) for name, table in whole.items()})
+    return shards
+
+
+def _distinct(texts: pa.ChunkedArray, rows: NDArray[np.int64]) -> pa.Array:
+    """A database would keep equal texts once, and search them once."""
+    return pc.binary_join_element_wise(texts, pa.array(rows).cast(pa.string()), " ").combine_chunks()
+
+
 def enlarge(store: StoreReader, folder: Path) -> None:
-    manifest, chance = store.manifest, np.random.default_rng(0)
-    copies = -(-ROWS // (manifest.examples * len(manifest.systems)))
-    for table in ("scores", "examples", "alignments"):
-        (folder / table).mkdir(parents=True)
-    for shard in range(len(manifest.shards)):
-        tables = {name: store.read(name, shard) for name in ("scores", "examples")}
-        alignments = Path(shutil.copy(shard_path(store.folder, "alignments", shard), folder.parent))
-        for copy in range(copies):
-            number = copy * len(manifest.shards) + shard
-            shard_path(folder, "alignments", number).hardlink_to(alignments)
-            for name, rows in tables.items():
-                changed = {"row": rows["row"].to_numpy() + copy * manifest.examples}
-                for axis in ("lexical", "semantic") if name == "scores" else ():
-                    shaken = (rows[axis].to_numpy() + chance.normal(0, 0.03, len(rows))).clip(0, 1)
-                    changed[axis] = np.where(chance.random(len(rows)) < 0.4 * (axis == "lexical"), 1, shaken)
-                for column, values in changed.items():
-                    rows = rows.set_column(rows.column_names.index(column), column, pa.array(values, from_pandas=True))
-                pq.write_table(
-                    rows,
-                    shard_path(folder, name, number),
-                    compression="zstd",
-                    row_group_size=None if name == "scores" else 256,
-                )
-    firsts = [copy * manifest.examples + first for copy in range(copies) for first in manifest.shards]
-    replace(manifest, examples=copies * manifest.examples, shards=firsts).save(folder)
+    chance, size, patterns = np.random.default_rng(0), len(store.manifest.systems), _full_shards(store)
+    firsts = [0]
+    while firsts[-1] * size < ROWS:
+        number = len(firsts) - 1
+        tables = patterns[number % len(patterns)]
+        rows = firsts[-1] + np.arange(len(tables["examples"]))
+        changed = {"row": rows.repeat(size)}
+        for axis in ("lexical", "semantic"):
+            shaken = (tables["scores"][axis].to_numpy() + chance.normal(0, 0.03, len(rows) * size)).clip(0, 1)
+            piled = np.where(chance.random(len(shaken)) < 0.4 * (axis == "lexical"), 1, shaken)
+            changed[axis] = pa.array(piled, from_pandas=True)
+        changed["summary"] = _distinct(tables["scores"]["summary"], changed["row"])
+        sources = {"row": rows, "document": _distinct(tables["examples"]["document"], rows)}
+        fresh = {"scores": with_columns(tables["scores"], changed), "examples": with_columns(tables["examples"], sources)}
+        write_shard(folder, number, fresh if number >= len(patterns) else tables | fresh)
+        if number >= len(patterns):
+            shard_path(folder, "alignments", number).hardlink_to(
+                shard_path(folder, "alignments", number % len(patterns))
+            )
+        firsts.append(firsts[-1] + len(rows))
+    replace(store.manifest, examples=firsts[-1], shards=firsts[:-1]).save(folder)
+    Index(StoreReader(folder)).save()  # as a run does when it ends
 
 
 def long_sources(store: StoreReader, folder: Path) -> Path:
@@ -109,9 +129,9 @@ def timed(explorer: Explorer, event: str, probe: str, gesture: Callable[[], obje
     return milliseconds
 
 
-def explore(browser: Browser, url: str) -> Explorer:
+def explore(browser: Browser, url: str, *, ready: bool = True) -> Explorer:
     explorer = Explorer(browser.new_page(viewport={"width": 1440, "height": 900}), url)
-    explorer.open({})
+    explorer.open({}, ready=ready)
     return explorer
 
 
@@ -189,30 +209,39 @@ def time_exports(store: Path, scratch: Path) -> None:
     print_table(["command", "seconds", "peak MB"], rows)
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, *, map_only: bool) -> None:
     store = summlens.open(folder)
     times: Times = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         if store.manifest.examples * len(store.manifest.systems) < ROWS:
             enlarge(store, folder := Path(scratch) / "million")
-        long_store, browser = long_sources(store, Path(scratch)), launch(playwright)
+        browser = launch(playwright)
         started = time.perf_counter()
         with serving("serve", folder) as url:
             urllib.request.urlopen(url).close()
             times["`serve` to first byte (once)"].append(1000 * (time.perf_counter() - started))
-            explorer = explore(browser, url)
+            explorer = explore(browser, url, ready=False)
+            explorer.page.wait_for_selector("#quadrant-scatter .heatmaplayer image", state="attached", timeout=120_000)
+            times["`serve` to drawn map (once)"].append(1000 * (time.perf_counter() - started))
+            explorer.wait_until_ready()
             times["`serve` to drawn page (once)"].append(1000 * (time.perf_counter() - started))
             time_million(explorer, times)
-            time_pages(explorer, times, store.manifest.has_quadrants)
-            time_trial(explorer, times, store)
-        with serving("serve", long_store) as url:
-            time_long(explore(browser, url), times)
+            if not map_only:
+                time_pages(explorer, times, store.manifest.has_quadrants)
+                time_trial(explorer, times, store)
+        if not map_only:
+            with serving("serve", long_sources(store, Path(scratch))) as url:
+                time_long(explore(browser, url), times)
         print_table(
             ["gesture", "median, ms", "slowest, ms"],
             [[name, f"{median(own):,.0f}", f"{max(own):,.0f}"] for name, own in times.items()],
         )
-        time_exports(folder, Path(scratch))
+        if not map_only:
+            time_exports(folder, Path(scratch))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path, metavar="STORE")
+    parser.add_argument("--map-only", action="store_true")
+    main(**vars(parser.parse_args()))

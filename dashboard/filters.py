@@ -36,7 +36,7 @@ CLEAR_ALL = [put(field) for field in FILTERS]
 def search() -> Component:
     scopes = [{"value": "summary", "label": "in summaries"}, {"value": "source", "label": "in sources"}]
     boxes = [
-        dbc.Input(id="search", type="search", placeholder="Search", debounce=250, autocomplete="off"),
+        dbc.Input(id="search", type="search", placeholder="Search", debounce=200, autocomplete="off"),
         dbc.Select(scopes, id="search-scope"),
     ]
     labels = [

@@ -92,6 +92,12 @@ def routes(queries: Queries, models: dict[str, str], pages: list[Page]) -> Bluep
         """A page draws everything again when this changes."""
         return status_of(queries.store)
 
+    @api.post("/prepare-search")
+    def prepare_search() -> Json:
+        """The first search is the slow one, so one is made while the user still types."""
+        queries.count(Selection(search="\N{OBJECT REPLACEMENT CHARACTER}", search_in=view().selection.search_in))
+        return {}
+
     @api.post("/preview/<int(max=2147483647):key>")
     def preview(key: int) -> Json:
         row = summary_at(view().selection, key)

@@ -85,8 +85,10 @@ def _store_beside(input: str) -> str:
 def _shower(
     port: int | None, host: str, no_browser: bool, models: list[str] | None, public_url: str | None
 ) -> Callable[["Store | Path"], None]:
-    from summlens import terminal
-    from summlens.dashboard.server import Server
+    from summlens import startup, terminal
+
+    with startup.uncollected():
+        from summlens.dashboard.server import Server
 
     server = Server(port, host, models or (), public_url)
 

@@ -33,9 +33,11 @@ class Growing(Opened):
 
         It is called on one batch after another. The same name again replaces the column.
         """
+        from summlens import runs
         from summlens.pipeline.running.own_metric import add_metric
 
         low, high = (None if end is None else float(end) for end in range)
         metric = MetricInfo(name, meaning or "A metric of your own.", ADDED_GROUP, "added", (low, high), better)
         add_metric(self._reopened(), metric, function)
+        runs.keep_index(self.folder)
         return self._reopened()

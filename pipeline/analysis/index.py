@@ -1,10 +1,11 @@
-"""A store's scores in memory, for questions about all of them at once."""
+"""A store's scores in a database, for questions about all of them at once."""
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import duckdb
@@ -12,9 +13,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from summlens.pipeline.analysis import snapshot
 from summlens.pipeline.analysis.database import connect
 from summlens.pipeline.analysis.search import folded_sql, phrase_of
 from summlens.pipeline.analysis.selection import Polygon, Search, Sql, Topic
+from summlens.pipeline.analysis.sharing import shared
 from summlens.pipeline.analysis.topics import Topics
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.scoring.rows import SCORES
@@ -23,7 +26,7 @@ from summlens.pipeline.store.manifest import finished_shards, shard_path
 from summlens.pipeline.store.reader import StoreReader
 from summlens.pipeline.store.shards import schema_of
 
-_SHARDS_A_LOAD = 200  # they are held twice while they are taken in
+_SUMMARIES_A_LOAD = 125_000  # they are held twice while they are taken in
 _SOURCES_IN_MEMORY = 1 << 30  # bytes of `examples` on disk; the sources take about as many in memory
 _NUMBER, _FACET = "nullif(try_cast({} AS DOUBLE), 'NaN'::DOUBLE)", "nullif({}, '')"  # of a cell, which may say NA
 
@@ -40,16 +43,18 @@ class Index:
         self.shards: list[int] = []
         self.topics = Topics(store)
         self._database = connect()
-        self._lock, self._sources_lock = threading.Lock(), threading.Lock()
-        self._has_sources = False
-        self._members = lru_cache(16)(self._find_members)
+        self._lock = threading.Lock()
+        self._snapshot: Path | None = None
+        self._members, self._in_memory = shared(16, self._find_members), shared(2, self._take_into_memory)
 
         # No name of the user's goes into SQL: each of their columns is known there by a number.
         schema = schema_of(manifest, "scores")
-        stored = dict.fromkeys(["row", "system", *columns] if columns else schema.names)
-        self._stored = {name: name if name in SCORES.names else f"added{i}" for i, name in enumerate(stored)}
+        known = {name: name if name in SCORES.names else f"added{i}" for i, name in enumerate(schema.names)}
+        self._stored = {name: known[name] for name in ["row", "system", *columns]} if columns else known
         self._own = [] if columns else [own for own in manifest.metadata if own.numeric or own.facet]
-        self.numbers = {n: f'"{self._stored.get(n, n)}"' for n in manifest.metrics if n in stored or n in SCORES.names}
+        self.numbers = {
+            n: f'"{known[n]}"' for n in manifest.metrics if n in self._stored or n in SCORES.names
+        }
         self.categories = {"system": "system"}
         selected = list(self._stored.values())
         if manifest.input_facet:
@@ -72,12 +77,22 @@ class Index:
         """Takes in the shards that have been finished since the last call, and says how many it has."""
         with self._lock:
             self.store.require_unchanged()
-            if len(self.shards) < len(self.store.manifest.shards):
-                fresh = sorted(set(finished_shards(self.store.folder)) - set(self.shards))
-                for first in range(0, len(fresh), _SHARDS_A_LOAD):
-                    self._load(part := fresh[first : first + _SHARDS_A_LOAD])
+            if not self.shards:
+                self._open_snapshot()
+            if not self._has_all():
+                for part in self._parts(sorted(set(finished_shards(self.store.folder)) - set(self.shards))):
+                    self._load(part, "scores")
                     self.shards = [*self.shards, *part]
             return len(self.shards)
+
+    def save(self) -> None:
+        """Keeps a finished store's index with the store. Failing that, it only opens more slowly."""
+        with self._lock, suppress(OSError, duckdb.IOException):
+            self._open_snapshot()
+            if not self._snapshot:
+                with snapshot.writing(self.store, self._database):
+                    for part in self._parts(finished_shards(self.store.folder)):
+                        self._load(part, snapshot.TABLE)
 
     def number(self, name: str) -> str:
         return _known(self.numbers, name, "numeric column")
@@ -100,8 +115,35 @@ class Index:
         with self._database.cursor() as cursor:
             for name, table in tables.items():
                 cursor.register(name, table)
-            answer = cursor.sql(query, params=sql.parameters)
-            return None if answer is None else answer.to_arrow_table()
+            try:
+                answer = cursor.sql(query, params=sql.parameters)
+                return None if answer is None else answer.to_arrow_table()
+            except duckdb.IOException as error:
+                if self._snapshot and "checksum" in str(error):
+                    raise SummLensError(
+                        f"{self._snapshot} is damaged. Delete it and open the store again: it is only a cache."
+                    ) from error
+                raise
+
+    def _has_all(self) -> bool:
+        return len(self.shards) == len(self.store.manifest.shards)
+
+    def _open_snapshot(self) -> None:
+        manifest = self.store.manifest
+        if path := snapshot.attach(self.store, self._database):
+            places = ", ".join(str(manifest.place_of(system)) for system in self._systems)
+            chosen = "true" if self._systems == manifest.systems else f"key % {len(manifest.systems)} IN ({places})"
+            self._database.execute(f"DROP TABLE scores; CREATE VIEW scores AS FROM {snapshot.TABLE} WHERE {chosen}")
+            self._snapshot, self.shards = path, list(range(len(manifest.shards)))
+
+    def _parts(self, shards: list[int]) -> Iterator[list[int]]:
+        manifest, part, size = self.store.manifest, [], 0
+        for shard in shards:
+            part.append(shard)
+            size += len(manifest.rows_of(shard)) * len(manifest.systems)
+            if size >= _SUMMARIES_A_LOAD or shard == shards[-1]:
+                yield part
+                part, size = [], 0
 
     def _read(self, shard: int) -> Any:
         """Through the store, which notices damage and lets no NaN by."""
@@ -118,7 +160,7 @@ class Index:
         paths = [re.sub(r"[*?[]", r"[\g<0>]", str(shard_path(self.store.folder, table, s).absolute())) for s in shards]
         return f"read_parquet({sql.value(paths)}, hive_partitioning = false)"
 
-    def _load(self, shards: list[int]) -> None:
+    def _load(self, shards: list[int], table: str) -> None:
         sql, systems = Sql(self), self.store.manifest.systems
         key = f"row * {len(systems)} + list_position({sql.value(systems)}, system) - 1"
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
@@ -126,23 +168,25 @@ class Index:
         # `lot` is a fixed random order: the points drawn are always those with the lowest.
         selected = f"{key} AS key, hash(key) >> 32 AS lot, {self._selected}"
         chosen = f"list_contains({sql.value(self._systems)}, system)"
-        self.ask(f"INSERT INTO scores BY NAME SELECT {selected} FROM fresh WHERE {chosen}", sql, fresh=fresh)
+        self.ask(f"INSERT INTO {table} BY NAME SELECT {selected} FROM fresh WHERE {chosen}", sql, fresh=fresh)
 
-    def _sources(self, sql: Sql) -> str:
-        """Folded. The first search of a finished store takes them into memory, unless they are too large."""
-        shards, folder = self.shards, self.store.folder
+    def _folded(self, sql: Sql, within: str) -> str:
+        if within == "summary":
+            return f"(SELECT key, id, {folded_sql('summary')} AS text FROM scores)"
+        return f"(SELECT row, {folded_sql('document')} AS text FROM {self._files(sql, 'examples', self.shards)})"
 
-        def on_disk(own: Sql) -> str:
-            return f"(SELECT row, {folded_sql('document')} AS text FROM {self._files(own, 'examples', shards)})"
+    def _searched(self, sql: Sql, within: str) -> str:
+        """The first search of a finished store takes the folded texts into memory, unless they are too large."""
+        return within if self._has_all() and self._in_memory(within) else self._folded(sql, within)
 
-        size = sum(shard_path(folder, "examples", shard).stat().st_size for shard in shards)
-        if len(shards) < len(self.store.manifest.shards) or size > _SOURCES_IN_MEMORY:
-            return on_disk(sql)
-        with self._sources_lock:
-            if not self._has_sources:
-                self.ask(f"CREATE TABLE sources AS {on_disk(own := Sql(self))}", own)
-                self._has_sources = True
-        return "sources"
+    def _take_into_memory(self, within: str) -> bool:
+        if within == "source":
+            files = (shard_path(self.store.folder, "examples", shard) for shard in self.shards)
+            if sum(file.stat().st_size for file in files) > _SOURCES_IN_MEMORY:
+                return False
+        sql = Sql(self)
+        self.ask(f"CREATE TABLE {within} AS {self._folded(sql, within)}", sql)
+        return True
 
     def _find_members(self, test: Polygon | Search | Topic, shards: int) -> bytes:
         manifest = self.store.manifest
@@ -158,9 +202,11 @@ class Index:
         elif isinstance(test, Topic):
             bits[self.topics.read([test.words], self.shards).members[0]] = True
         else:
-            query = f"SELECT key FROM scores WHERE id IN ({sql.value(test.text)}, {sql.value(test.text.strip())})"
+            is_named = f"id IN ({sql.value(test.text)}, {sql.value(test.text.strip())})"
+            query = f"SELECT key FROM scores WHERE {is_named}"
             if test.within == "summary":
-                query += f" OR contains({folded_sql('summary')}, {sql.value(phrase_of(test.text))})"
+                has_phrase = f"contains(text, {sql.value(phrase_of(test.text))})"
+                query = f"SELECT key FROM {self._searched(sql, 'summary')} WHERE {is_named} OR {has_phrase}"
             elif shards:
                 bits[self._sources_with(phrase_of(test.text))] = True
             bits.flat[arrays(self.ask(query, sql))[0]] = True
@@ -169,7 +215,7 @@ class Index:
     def _sources_with(self, phrase: str) -> NDArray[Any]:
         sql = Sql(self)
         try:
-            query = f"SELECT row FROM {self._sources(sql)} WHERE contains(text, {sql.value(phrase)})"
+            query = f"SELECT row FROM {self._searched(sql, 'source')} WHERE contains(text, {sql.value(phrase)})"
             return arrays(self.ask(query, sql))[0]
         except (duckdb.Error, OSError):
             for shard in self.shards:  # the store names a damaged file, where DuckDB would print the query

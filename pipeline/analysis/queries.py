@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from summlens.pipeline.analysis.index import Index, arrays
 from summlens.pipeline.analysis.row_labels import RowLabels
 from summlens.pipeline.analysis.row_verdicts import RowVerdicts
 from summlens.pipeline.analysis.selection import EVERYTHING, Selection, Sql
+from summlens.pipeline.analysis.sharing import shared
 from summlens.pipeline.basics.quadrants import NAMES
 
 Counts = NDArray[np.int64]
@@ -47,8 +47,8 @@ class Queries:
         self.index, self.store = index, index.store
         self.labels = RowLabels(index)
         self.verdicts = RowVerdicts(index, self.labels)
-        self._ask_again = lru_cache(256)(self._ask)
-        self._ask_again_large = lru_cache(12)(self._ask)
+        self._ask_again = shared(256, self._ask)
+        self._ask_again_large = shared(12, self._ask)
 
     def _ask(self, query: str, parameters: tuple[tuple[str, Any], ...], _shards: int) -> Any:
         sql = Sql(self.index)

@@ -4,7 +4,7 @@ import unicodedata
 
 import regex
 
-_LOOSE = {"’": "'", "‘": "'", "ʼ": "'", "“": '"', "”": '"', "\N{NO-BREAK SPACE}": " "}
+_LOOSE = {"’": "'", "‘": "'", "ʼ": "'", "“": '"', "”": '"', "\N{NO-BREAK SPACE}": " ", "İ": "I"}
 _LETTER = regex.compile(r"\X")
 
 

@@ -39,7 +39,7 @@ def wait_for_the_open_example(page):
     expect(page.locator(f".card.chosen #choose-{row * 6}")).to_have_count(1)
 
 
-def test_a_cut_in_the_browser_is_made_again_by_its_recipe(visit, own, tmp_path):
+def test_a_filter_in_the_browser_is_made_again_by_its_recipe(visit, own, tmp_path):
     store, url = own
     lasso = {"x": "lexical", "y": "semantic", "points": [[-1, -1], [0.3, -1], [0.3, 0.15], [-1, 0.15]]}
     page = visit(url, polygon=lasso).page

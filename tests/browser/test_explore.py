@@ -33,13 +33,13 @@ def test_the_map_names_and_counts_its_quadrants_with_an_example_open(visit, demo
 
 def test_after_filtering_a_hover_previews_and_a_click_opens_the_point_under_the_pointer(visit, demo_url, scores):
     explorer = visit(demo_url)
-    page = explorer.page
+    page, references = explorer.page, scores[scores.system == "reference"]
+    quadrant = references.quadrant.mode()[0]
     press(explorer, "#system-picker", "t5-small")
-    press(explorer, "#quadrant-chips", "Hallucination")
+    press(explorer, "#quadrant-chips", quadrant.title())
     press(explorer, "#system-picker", "t5-small")
     press(explorer, "#system-picker", "reference")
-    chosen = scores[(scores.system == "reference") & (scores.quadrant == "hallucination")]
-    expect_count(explorer, len(chosen))
+    expect_count(explorer, (references.quadrant == quadrant).sum())
     _, x, y = explorer.lone_point()
     wanted = scores.loc[((scores.lexical - x).abs() + (scores.semantic - y).abs()).idxmin()]
     page.mouse.move(*explorer.pixel(x, y))
@@ -103,7 +103,7 @@ def test_any_two_columns_and_a_colour(visit, demo_url, scores):
     expect(page.get_by_role("slider", name="Quadrant line on similarity")).to_be_visible()
     page.select_option("#x-menu", "rouge1")
     page.select_option("#colour-menu", "input:genre")
-    expect(page.locator("#scatter-caption")).to_contain_text("61 with no score on these axes")
+    expect(page.locator("#scatter-caption")).to_contain_text(f"{scores.rouge1.isna().sum()} with no score on these axes")
     expect(page.locator("#scatter-caption")).to_contain_text("dialogue")
     explorer.settle()
     assert sorted(x for trace in explorer.traces() for x in trace["x"]) == pytest.approx(

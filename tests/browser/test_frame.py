@@ -129,8 +129,8 @@ def test_python_alone_adds_controls_and_the_app_works_under_a_prefix(host, visit
     expect(page.locator("#own").get_by_label("lead-3")).not_to_be_checked()
 
 
-def test_charts_download_for_a_paper_and_the_hint_stays_dismissed(visit, demo_url):
-    page = visit(demo_url, theme="dark", colour="system").page
+def test_charts_download_for_a_paper_and_the_hint_stays_dismissed(visit, demo_url, demo):
+    page, drawn = visit(demo_url, theme="dark", colour="system").page, demo.scores().quadrant.count()
 
     def download(where, kind):
         with page.expect_download() as file:
@@ -138,7 +138,7 @@ def test_charts_download_for_a_paper_and_the_hint_stays_dismissed(visit, demo_ur
         return file.value.path().read_bytes()
 
     svg = ElementTree.fromstring(download("#map", "SVG"))
-    assert len(svg.findall(".//{*}path[@class='point plotly-customdata']")) == 359  # vectors, not a picture
+    assert len(svg.findall(".//{*}path[@class='point plotly-customdata']")) == drawn  # vectors, not a picture
     assert {"lead-3", "t5-small", "Extraction"} <= set(svg.itertext())
     assert {"fill: rgb(17, 17, 17)" in text.get("style") for text in svg.findall(".//{*}text")} == {True}
     png = download("#map", "PNG")
