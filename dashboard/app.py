@@ -75,7 +75,8 @@ def _app_of(
     for name, heard in _LISTENERS.items():
         _call_script(app, f"{name}(...values)", *heard, at_start=name == "start")
     for binding in bindings:
-        _call_script(app, f"bound({json.dumps(binding.control)}, ...values)", Input(*binding.control.split(".")))
+        control, attribute = binding.control.split(".")
+        _call_script(app, f"bound({json.dumps(binding.control)}, ...values)", Input(control, attribute))
     _call_script(app, "picked(...triggered)", Input({"clickable": ALL}, "clickData"))
     following.follow(app, queries, place)
     keep_private(app, host, token)

@@ -54,7 +54,7 @@ def frame(store: StoreReader, pages: list[Page], wiring: dict[str, Any], place: 
         dbc.Col(_section(page), lg=page.columns, id=f"{page.name}-column", class_name="d-none") for page in pages
     ]
     columns.append(dbc.Col(comparison(manifest), lg=True, id="comparison-column"))
-    return dbc.Container(
+    whole: Component = dbc.Container(
         [
             _header(manifest, pages, place),
             following.strip(),
@@ -67,6 +67,7 @@ def frame(store: StoreReader, pages: list[Page], wiring: dict[str, Any], place: 
         id="page",
         fluid=True,
     )
+    return whole
 
 
 def _section(page: Page) -> Component:

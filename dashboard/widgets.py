@@ -76,13 +76,14 @@ def menu(name: str, field: str, groups: Mapping[str, Sequence[str]], chosen: str
 
 def radios(name: str, options: Mapping[str, str]) -> Component:
     """Buttons side by side, of which one is pressed."""
-    return dbc.RadioItems(
+    buttons: Component = dbc.RadioItems(
         [{"value": value, "label": label} for value, label in options.items()],
         id=name,
         class_name="btn-group segments",
         input_class_name="btn-check",
         label_class_name="btn",
     )
+    return buttons
 
 
 def chart(

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from dash import Dash, Input, Output, html, set_props
-from flask import request
+from flask import Flask, request
 
 from summlens.dashboard.privacy import keep_private
 from summlens.dashboard.shell import new_app
@@ -34,7 +34,9 @@ def create_start_app(runs: Runs, host: str, token: str | None, *, is_one_store: 
     if not is_one_store:
         _list_stores(app, runs)
 
-    @app.server.put(f"{app.config.routes_pathname_prefix}upload")
+    server: Flask = app.server
+
+    @server.put(f"{app.config.routes_pathname_prefix}upload")
     def upload() -> Json | tuple[Json, int]:
         if (request.content_length or 0) > UPLOAD_LIMIT:
             return {"error": TOO_LARGE}, 413

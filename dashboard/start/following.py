@@ -43,7 +43,8 @@ def strip() -> Component:
 
 
 def progress_bar(done: int, total: int) -> Component:
-    return dbc.Progress(value=100 * done / total if total else 100, striped=not total, animated=not total)
+    bar: Component = dbc.Progress(value=100 * done / total if total else 100, striped=not total, animated=not total)
+    return bar
 
 
 def in_words(scoring: Scoring) -> str:

@@ -25,7 +25,8 @@ def address_of(store: str) -> str:
 
 def skeleton() -> Component:
     parts = [navbar(html.Span(className="me-auto")), html.Main(id="start"), dcc.Location("address"), dcc.Store("leave")]
-    return dbc.Container(parts, id="start-page", fluid=True)
+    whole: Component = dbc.Container(parts, id="start-page", fluid=True)
+    return whole
 
 
 def new_store_page(workspace: Workspace) -> list[Component]:
@@ -134,7 +135,7 @@ def store_list(runs: Runs) -> Component:
             lines.append(html.Li([html.Bdi(name), html.Span(str(error), className="hint")]))
             continue
         stands = "unfinished" if now.state == "idle" else "being scored"
-        state = [] if now.state == "finished" else [", ", html.Span(stands, className="note")]
+        state: list[str | Component] = [] if now.state == "finished" else [", ", html.Span(stands, className="note")]
         described = html.Span([about(store.manifest), *state], className="hint")
         lines.append(html.Li(html.A([html.Bdi(name), described], href=address_of(name))))
     return html.Ul(lines) if lines else html.P("None yet. Each file that you score becomes one.", className="hint")

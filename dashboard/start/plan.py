@@ -4,6 +4,7 @@ import shlex
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 from joblib import cpu_count
 
@@ -118,6 +119,6 @@ def _preview(path: Path, sheet: str | None, roles: Roles, joined: Path | None, _
     if sourceless.problem or not (joined or (sourceless.roles["reference"] and sourceless.roles["summary"])):
         return found
     if joined and not (sourceless.roles["summary"] or sourceless.flags):  # `add` takes them for a system's outputs
-        outputs = sourceless.roles | {"summary": sourceless.roles["reference"], "reference": []}
+        outputs: dict[str, Any] = sourceless.roles | {"summary": sourceless.roles["reference"], "reference": []}
         return replace(sourceless, roles=outputs, systems=[_system_of(path)])
     return sourceless

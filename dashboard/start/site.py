@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from dash import Dash
-from flask import abort
+from flask import Flask, abort
 
 from summlens.dashboard.app import create_app
 from summlens.dashboard.start.app import create_start_app
@@ -42,15 +42,17 @@ def folder_site(folder: Path, host: str, token: str | None, models: dict[str, st
                 abort(404, str(error))
         return _at(apps[name], rest)
 
+    server: Flask = home.server
     for rule in ("stores/<name>/", "stores/<name>/<path:rest>"):
-        home.server.add_url_rule(home.config.routes_pathname_prefix + rule, view_func=visit, methods=["GET", "POST"])
-    return home.server
+        server.add_url_rule(home.config.routes_pathname_prefix + rule, view_func=visit, methods=["GET", "POST"])
+    return server
 
 
 def store_site(queries: Queries, host: str, token: str | None, models: dict[str, str]) -> WSGIApplication:
     """One store. It takes uploads from this machine alone: a token is passed on to people who only label."""
     if token:
-        return _store_app(queries, host, token, models, None).server
+        server: Flask = _store_app(queries, host, token, models, None).server
+        return server
     runs = Runs(Workspace(queries.store.folder))
     app = _store_app(queries, host, token, models, Place(runs, "", _ADD))
     adding = create_start_app(runs, host, token, is_one_store=True)
