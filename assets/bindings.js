@@ -1,12 +1,12 @@
 // Keeps Dash's controls and the view equal: see Binding in dashboard/parts.py.
-import { change, current, facts, put, setProps, watch } from "./state.js";
+import { change, current, put, setProps, setup, watch } from "./state.js";
 
 const held = new Map(); // what each control last held, as JSON
 
 const inView = ({ path, default: usual }) => path.reduce((within, name) => within?.[name], current()) ?? usual;
 
 export function bound(control, given) {
-  const binding = facts.bindings?.find((own) => own.control === control);
+  const binding = setup.bindings?.find((own) => own.control === control);
   if (!binding || given === undefined) return;
   const value = typeof binding.default === "number" ? Number(given) : (given ?? binding.default); // a form gives text
   const text = JSON.stringify(value);
@@ -16,7 +16,7 @@ export function bound(control, given) {
 }
 
 export function startBindings() {
-  for (const binding of facts.bindings) {
+  for (const binding of setup.bindings) {
     const [id, property] = binding.control.split(".");
     watch([binding.path[0]], () => {
       const value = inView(binding);

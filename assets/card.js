@@ -2,7 +2,7 @@
 import { el } from "./dom.js";
 import { supportingPassage } from "./passage.js";
 import { quadrantBadge, roundedDown, scoreList } from "./scores.js";
-import { facts, isQueue, section, toggle } from "./state.js";
+import { isQueue, section, setup, toggle } from "./state.js";
 
 const VERDICTS = {
   supported: ["✓", "supported", "The evidence supports this sentence."],
@@ -12,8 +12,8 @@ const VERDICTS = {
 
 function keyScores(against) {
   if (against === "reference")
-    return ["reference_recall", "rouge1", "rougeL", facts.credit === "BERTScore" ? "bertscore_f" : "embedding_f"];
-  return facts.hasSupport ? ["lexical", "semantic", "completeness"] : ["lexical", "coverage", "density"];
+    return ["reference_recall", "rouge1", "rougeL", setup.credit === "BERTScore" ? "bertscore_f" : "embedding_f"];
+  return setup.hasSupport ? ["lexical", "semantic", "completeness"] : ["lexical", "coverage", "density"];
 }
 
 export function cardNode(card, body, { isChosen, isFolded, against, onChoose, onClaim }) {
@@ -42,7 +42,7 @@ export function cardNode(card, body, { isChosen, isFolded, against, onChoose, on
     return claimButton(claim, all.length > 1 && i + 1, checkerTip(claim), onClaim, passage && ` by passage ${passage}`);
   };
   const claims = card.links?.evidence.length ? card.summary.claims.map(checked) : [];
-  const notes = flags.map((flag) => el("span", { class: "flag", "data-tip": facts.meanings[flag] }, flag));
+  const notes = flags.map((flag) => el("span", { class: "flag", "data-tip": setup.meanings[flag] }, flag));
   const { faithful = null, decision, note, correction } = card.summary.label ?? {};
   const said = [faithful !== null && (faithful ? "faithful" : "unfaithful"), decision, note && `“${note}”`]
     .filter(Boolean)

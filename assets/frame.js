@@ -1,7 +1,7 @@
 // Shows the open page, and keeps it true to a store that grows and to a server that comes back.
 import { byId } from "./dom.js";
 import { openExample, reloadExample } from "./example.js";
-import { clearReport, connection, facts, post, redraw, report, section, watch } from "./state.js";
+import { clearReport, connection, post, redraw, report, section, setup, watch } from "./state.js";
 import { refreshPlace } from "./stepper.js";
 
 const POLL = 2000; // milliseconds
@@ -11,17 +11,17 @@ let lastError;
 
 function showPage() {
   document.body.dataset.section = section();
-  for (const name of Object.keys(facts.pages)) {
+  for (const name of Object.keys(setup.pages)) {
     const link = document.querySelector(`.to-${name}`);
     link.classList.toggle("active", name === section());
     link.ariaCurrent = name === section() ? "page" : null;
     byId(`${name}-column`).classList.toggle("d-none", name !== section());
   }
-  byId("comparison-column").classList.toggle("d-none", facts.pages[section()] === ALL_COLUMNS);
+  byId("comparison-column").classList.toggle("d-none", setup.pages[section()] === ALL_COLUMNS);
 }
 
 function drawAgain() {
-  for (const name of Object.keys(facts.views)) redraw(name);
+  for (const name of Object.keys(setup.views)) redraw(name);
   refreshPlace();
 }
 
@@ -31,15 +31,15 @@ async function poll() {
     if (status.error !== lastError) report(status.error);
   } else if (status) {
     // The address holds the whole view, so nothing is lost.
-    if (status.version !== facts.version) return location.reload();
+    if (status.version !== setup.version) return location.reload();
     const isBack = connection.isLost || lastError;
     if (isBack) clearReport();
-    if (isBack || status.shards !== facts.shards) {
+    if (isBack || status.shards !== setup.shards) {
       drawAgain();
       if (isBack || !openExample.summary) reloadExample();
     }
     connection.isLost = false;
-    facts.shards = status.shards;
+    setup.shards = status.shards;
   }
   if (status) lastError = status.error;
   setTimeout(poll, POLL);

@@ -2,7 +2,7 @@
 import { byId, el } from "./dom.js";
 import { openExample } from "./example.js";
 import { settings } from "./settings.js";
-import { change, clearReport, current, facts, isQueue, post, put, redraw, report, section, watch } from "./state.js";
+import { change, clearReport, current, isQueue, post, put, redraw, report, section, setup, watch } from "./state.js";
 import { beforeLeaving, step } from "./stepper.js";
 
 const KEYS = {
@@ -67,7 +67,7 @@ function shownNow() {
 
 // On Systems, the queue hides all but its own controls.
 function redrawResults() {
-  for (const [name, view] of Object.entries(facts.views)) {
+  for (const [name, view] of Object.entries(setup.views)) {
     const readsLabels = ["curate", "systems"].includes(view.section) || current().verdicts;
     if (readsLabels && (!isAnonymous() || name === "sampling-state")) redraw(name);
   }

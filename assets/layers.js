@@ -1,7 +1,7 @@
 // What the comparison's settings make of a summary's stored alignments.
 import { isMissed, markOmissions } from "./omissions.js";
 import { targetOf } from "./passage.js";
-import { facts } from "./state.js";
+import { setup } from "./state.js";
 
 const SENTENCE_COLOURS = 6;
 const SAYS_NOTHING = ["refusal", "empty_summary"];
@@ -36,7 +36,7 @@ export function linksOf(summary, settings) {
     novel: layer("novel", summary[`${against}_novel_words`]),
     facts: layer("fact", summary[`${against}_novel_facts`]),
     doubtful: layer("doubtful", isSource ? summary.words : []).filter(
-      ({ support }) => support !== null && support < facts.line,
+      ({ support }) => support !== null && support < setup.line,
     ),
     evidence: isSource ? (summary.evidence ?? []) : [],
     missed: layer("missed", isSource ? summary.key_sentences : summary.reference_claims).filter(isMissed),

@@ -2,7 +2,7 @@
 import { el } from "./dom.js";
 import { overlap, pieceOf, targetOf } from "./passage.js";
 import { roundedDown } from "./scores.js";
-import { facts } from "./state.js";
+import { setup } from "./state.js";
 import { hideTip, showTip } from "./tooltip.js";
 
 const linkings = new WeakMap(); // by their root
@@ -80,7 +80,7 @@ export class Linking {
       attended &&
         line(`Attended most to “${this.target.textOf(targetOf(attended))}”`, `${Math.round(attended.weight * 100)}%`),
       best && line(`Best match “${this.target.textOf(targetOf(best))}”`, roundedDown(best.similarity)),
-      credit && line(`Adds to ${facts.credit} precision`, credit.credit.toFixed(3)),
+      credit && line(`Adds to ${setup.credit} precision`, credit.credit.toFixed(3)),
       support != null &&
         links.evidence.length > 0 &&
         !this.root.closest(".blind") &&
@@ -93,7 +93,7 @@ export class Linking {
     const credit = links.targetCredit.find((range) => overlap(range, piece));
     return [
       best && line(`Matches “${passage.textOf(best)}”`, roundedDown(best.similarity)),
-      credit && line(`Adds to ${facts.credit} recall`, credit.credit.toFixed(3)),
+      credit && line(`Adds to ${setup.credit} recall`, credit.credit.toFixed(3)),
     ].filter(Boolean);
   }
 

@@ -7,7 +7,7 @@ import { startDownloads } from "./downloads.js";
 import { startFrame } from "./frame.js";
 import { startLabelling } from "./labelling.js";
 import { startMap } from "./map.js";
-import { change, current, facts, report, startState } from "./state.js";
+import { change, current, report, setup, startState } from "./state.js";
 import { startStepper } from "./stepper.js";
 import { startTooltips } from "./tooltip.js";
 import { startTrial } from "./trial.js";
@@ -17,7 +17,7 @@ export { clicked, drawn, hovered, selected, zoomed } from "./map.js";
 export { backdropDrawn } from "./trial.js";
 
 export function start(given) {
-  Object.assign(facts, given);
+  Object.assign(setup, given);
   startFrame();
   startBindings();
   startTooltips();

@@ -2,12 +2,12 @@
 import { el } from "./dom.js";
 import { targetOf } from "./passage.js";
 import { roundedDown } from "./scores.js";
-import { facts } from "./state.js";
+import { setup } from "./state.js";
 
 const CLEAR_GAP = 0.15; // two summaries nearer than this convey a sentence alike, even with the line between them
 const NOTHING = { start: 0, end: 0 }; // of the summary, to light
 
-export const isMissed = ({ conveyed }) => conveyed < facts.line;
+export const isMissed = ({ conveyed }) => conveyed < setup.line;
 
 // Each claim of the reference gets its verdict at its end, drawn by CSS so that the text stays as it was written.
 export function markOmissions(links, target) {

@@ -1,6 +1,6 @@
 // How a score and a quadrant are written, wherever the scripts show one.
 import { el } from "./dom.js";
-import { facts } from "./state.js";
+import { setup } from "./state.js";
 
 export const titleOf = (column) => column.replace(/^input:/, "");
 
@@ -15,7 +15,7 @@ export function scoreList({ written }, columns) {
   return known.map((column) =>
     el(
       "span",
-      { class: "score", "data-tip": facts.meanings[column] },
+      { class: "score", "data-tip": setup.meanings[column] },
       `${titleOf(column)} `,
       el("b", {}, written[column]),
     ),
@@ -27,7 +27,7 @@ export function quadrantBadge(quadrant) {
     quadrant &&
     el(
       "span",
-      { class: `badge ${quadrant}`, "data-tip": facts.meanings[quadrant] },
+      { class: `badge ${quadrant}`, "data-tip": setup.meanings[quadrant] },
       el("i", { class: `glyph ${quadrant}` }),
       quadrant,
     )

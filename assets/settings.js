@@ -1,7 +1,7 @@
 // The comparison's toolbar. Its settings are fields of the view, and take effect in the browser alone.
 import { byId, el } from "./dom.js";
 import { LAYERS } from "./layers.js";
-import { current, facts, isQueue, put, toggle } from "./state.js";
+import { current, isQueue, put, setup, toggle } from "./state.js";
 
 export const SETTING_FIELDS = [
   "queue",
@@ -28,7 +28,7 @@ export function settings(example) {
   const given = ([name, usual]) => [name, typeof view[name] === typeof usual ? view[name] : usual];
   const list = (value) => (Array.isArray(value) ? value : []);
   return {
-    ...Object.fromEntries(Object.entries(facts.settings).map(given)),
+    ...Object.fromEntries(Object.entries(setup.settings).map(given)),
     against: Object.hasOwn(MODES, view.against) && !isQueue() ? view.against : (example?.against ?? "source"),
     off: list(view.off),
     folded: isQueue() ? [] : list(view.folded),
@@ -37,13 +37,13 @@ export function settings(example) {
 
 function appliesTo(layer, { against }, example) {
   const applies = {
-    matched: facts.hasVectors,
-    doubtful: facts.hasSupport && against === "source",
+    matched: setup.hasVectors,
+    doubtful: setup.hasSupport && against === "source",
     missed: Boolean(
       example?.summaries.some((own) => (against === "source" ? own.key_sentences : own.reference_claims)),
     ),
     attended: against === "source" && Boolean(example?.summaries.some(({ attention }) => attention)),
-    credit: facts.hasVectors && against === "reference",
+    credit: setup.hasVectors && against === "reference",
   };
   return against !== "diff" && applies[layer] !== false;
 }

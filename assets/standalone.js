@@ -4,11 +4,11 @@ import { startDownloads } from "./downloads.js";
 import { LAYERS } from "./layers.js";
 import { makePanes, replacePanes } from "./panes.js";
 import { settings } from "./settings.js";
-import { facts } from "./state.js";
+import { setup } from "./state.js";
 import "./theme.js";
 import { startTooltips } from "./tooltip.js";
 
-Object.assign(facts, JSON.parse(document.querySelector("main").dataset.facts));
+Object.assign(setup, JSON.parse(document.querySelector("main").dataset.setup));
 startTooltips();
 startDownloads();
 

@@ -1,5 +1,5 @@
 // The view: one flat object, kept in the URL. Controls change it; the server's views and the scripts watch it.
-export const facts = {};
+export const setup = {};
 
 let state = {};
 let isReporting = false;
@@ -24,7 +24,7 @@ export function watch(fields, callback) {
 
 export function change(changes, { replace = false } = {}) {
   const next = changes.reduce((view, [action, path, value]) => applied(view, action, path, value), state);
-  if (differ(state, next, facts.tableOrder)) delete next.page;
+  if (differ(state, next, setup.tableOrder)) delete next.page;
   // A filter on a pair of systems does not outlive the pair.
   const isPairGone = next.systems && next.transition?.systems?.some((name) => !next.systems.includes(name));
   if ((next.section === "systems" && isPairGone) || differ(state, next, ["first", "second"])) delete next.transition;
@@ -114,7 +114,7 @@ export async function ask(route, more) {
 }
 
 export const section = () =>
-  Object.hasOwn(facts.pages ?? {}, state.section) ? state.section : Object.keys(facts.pages ?? {})[0];
+  Object.hasOwn(setup.pages ?? {}, state.section) ? state.section : Object.keys(setup.pages ?? {})[0];
 
 export const isQueue = () => state.queue === true && ["curate", "systems"].includes(section());
 
@@ -123,13 +123,13 @@ const webgl = Boolean(document.createElement("canvas").getContext("webgl"));
 
 // Has the server draw one of its views, if that is on the open page. The count makes each request a new one to Dash.
 export function redraw(name) {
-  const view = facts.views[name];
+  const view = setup.views[name];
   if ([null, section()].includes(view.section))
     setProps(name, { data: { ...pick(state, view.fields), drawing: ++drawings, webgl } });
 }
 
 export function startState() {
-  for (const [name, { fields }] of Object.entries(facts.views)) watch(fields, () => redraw(name));
+  for (const [name, { fields }] of Object.entries(setup.views)) watch(fields, () => redraw(name));
   const fromAddress = () =>
     adopt(Object.fromEntries([...new URLSearchParams(location.search)].map(([name, text]) => [name, parsed(text)])));
   addEventListener("popstate", fromAddress);

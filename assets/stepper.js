@@ -1,7 +1,7 @@
 // Stepping through the selection, and saying where in it the open summary stands.
 import { el } from "./dom.js";
 import { openExample } from "./example.js";
-import { ask, change, current, facts, post, put, section, watch } from "./state.js";
+import { ask, change, current, post, put, section, setup, watch } from "./state.js";
 
 const place = el("span", { id: "place" });
 const pile = el("span", { id: "pile" });
@@ -83,7 +83,7 @@ export function startStepper() {
   let isFirst = true;
   watch(["systems", "section"], () => ([follow, isFirst] = [!isFirst, false]));
   addEventListener("pagehide", () => current().queue && post("leave", { reader }, { keepalive: true }));
-  watch(["open", "section", ...facts.anyOrder], refreshPlace);
+  watch(["open", "section", ...setup.anyOrder], refreshPlace);
   addEventListener("keydown", (event) => {
     const vertical = event.target.closest("#table") ? { ArrowUp: -1, ArrowDown: 1 } : {};
     const by = { ArrowLeft: -1, ArrowRight: 1, ...vertical }[event.key];

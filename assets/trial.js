@@ -3,7 +3,7 @@ import { byId, el, storage } from "./dom.js";
 import { openExample } from "./example.js";
 import { saveLabel } from "./labelling.js";
 import { marksOn, overlay } from "./marks.js";
-import { change, current, facts, post, put, report, section, watch } from "./state.js";
+import { change, current, post, put, report, section, setup, watch } from "./state.js";
 
 const FIELDS = ["source", "summary", "reference"];
 const PAUSE = 150; // milliseconds without typing
@@ -124,7 +124,7 @@ async function score() {
     const example = isWhole ? await patiently("try/score", texts, box("scoring")) : null;
     for (const own of example?.summaries ?? [])
       if (written?.source === source && written.summary === own.summary) own.attention = written.attention;
-    for (const flag of example?.summaries[0].flags ?? []) box("scoring").append(`${facts.meanings[flag]} `);
+    for (const flag of example?.summaries[0].flags ?? []) box("scoring").append(`${setup.meanings[flag]} `);
     if (example?.differences.length)
       box("scoring").append(
         `The dataset was scored with other settings (${example.differences.join(", ")}), so this point is only roughly in its place.`,

@@ -97,7 +97,10 @@ def enlarge(store: StoreReader, folder: Path) -> None:
             changed[axis] = pa.array(piled, from_pandas=True)
         changed["summary"] = _distinct(tables["scores"]["summary"], changed["row"])
         sources = {"row": rows, "document": _distinct(tables["examples"]["document"], rows)}
-        fresh = {"scores": with_columns(tables["scores"], changed), "examples": with_columns(tables["examples"], sources)}
+        fresh = {
+            "scores": with_columns(tables["scores"], changed),
+            "examples": with_columns(tables["examples"], sources),
+        }
         write_shard(folder, number, fresh if number >= len(patterns) else tables | fresh)
         if number >= len(patterns):
             shard_path(folder, "alignments", number).hardlink_to(

@@ -28,7 +28,7 @@ from summlens.pipeline.store.reader import StoreReader
 
 # The functions of main.js, and what they hear of.
 _LISTENERS: dict[str, list[Input | State]] = {
-    "start": [Input("facts", "data")],
+    "start": [Input("setup", "data")],
     "changed": [Input("changes", "data")],
     "failed": [Input("failure", "data")],
     "drawn": [Input("quadrant-scatter", "figure")],

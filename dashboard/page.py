@@ -20,14 +20,16 @@ from summlens.pipeline.store.manifest import Manifest, finished_shards
 from summlens.pipeline.store.reader import StoreReader
 
 
-def facts(manifest: Manifest) -> dict[str, Any]:
+def setup_of(manifest: Manifest) -> dict[str, Any]:
     """What the scripts need to know of a store."""
-    known = preset_facts(manifest.preset)
+    known = preset_setup(manifest.preset)
     known["meanings"] |= {name: meaning(name, manifest) for name in manifest.metrics}
+    if manifest.settings.bertscore:
+        known["credit"] = "BERTScore"
     return known | {"hasSupport": manifest.has_quadrants}
 
 
-def preset_facts(preset: str) -> dict[str, Any]:
+def preset_setup(preset: str) -> dict[str, Any]:
     return {
         "meanings": {name: meaning(name) for name in METRICS} | FLAGS | {q.name: f"It {q.meaning}." for q in QUADRANTS},
         "line": LINE,
@@ -62,7 +64,7 @@ def frame(store: StoreReader, pages: list[Page], wiring: dict[str, Any], place: 
             html.Main(dbc.Row(columns, class_name="g-2")),
             _problem(),
             *(dcc.Store(name) for name in (*wiring["views"], "shards", "view", "changes", "failure")),
-            dcc.Store("facts", data=facts(manifest) | wiring | status_of(store)),
+            dcc.Store("setup", data=setup_of(manifest) | wiring | status_of(store)),
         ],
         id="page",
         fluid=True,

@@ -13,7 +13,7 @@ from dash.development.base_component import Component
 from plotly.offline import get_plotlyjs
 from plotly.utils import PlotlyJSONEncoder
 
-from summlens.dashboard.page import facts, preset_facts
+from summlens.dashboard.page import preset_setup, setup_of
 from summlens.dashboard.palette import css_variables
 from summlens.dashboard.routes import example_json
 from summlens.dashboard.widgets import GRAPH_CONFIG, attributes, written_values
@@ -32,12 +32,12 @@ _POLICY = (
 
 def charted_page(queries: Queries, body: list[Component]) -> str:
     manifest = queries.store.manifest
-    return _page(manifest.name, facts(manifest), body, f"<script>{get_plotlyjs()}</script>")
+    return _page(manifest.name, setup_of(manifest), body, f"<script>{get_plotlyjs()}</script>")
 
 
 def comparison_page(queries: Queries, row: int, system: str) -> str:
     manifest = queries.store.manifest
-    return _page(manifest.name, facts(manifest), [example_section(queries, row, system, alone=False)])
+    return _page(manifest.name, setup_of(manifest), [example_section(queries, row, system, alone=False)])
 
 
 def text_page(
@@ -54,7 +54,9 @@ def text_page(
         "summaries": [summary],
         "parts": parts,
     }
-    known = preset_facts(preset) | {"systems": [row["system"]], "hasSupport": row["semantic"] is not None}
+    known = preset_setup(preset) | {"systems": [row["system"]], "hasSupport": row["semantic"] is not None}
+    if row["bertscore_f"] is not None:
+        known["credit"] = "BERTScore"
     section = html.Section(className="comparison", **attributes(data_example=example, data_system=row["system"]))
     return _page("SummLens", known, [section])
 
@@ -89,7 +91,7 @@ def _page(title: str, known: dict[str, Any], body: list[Component], libraries: s
         for name, text in assets.items()
         if name.endswith(".js")
     }
-    main = html.Main(body, id="standalone", **attributes(data_facts=known))
+    main = html.Main(body, id="standalone", **attributes(data_setup=known))
     return (
         f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'

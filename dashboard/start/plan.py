@@ -1,6 +1,5 @@
 """From what was chosen in the browser to a preview and a command. The browser never supplies the command's words."""
 
-import shlex
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from joblib import cpu_count
 
 from summlens.dashboard.start.workspace import LINES, Workspace
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.shell import command_line
 from summlens.pipeline.basics.strict import Strict
 from summlens.pipeline.formats.reading.decoding import format_of, unpacked
 from summlens.pipeline.formats.reading.instructions import Reading
@@ -57,7 +57,7 @@ class Plan:
     def command(self) -> str:
         """As it would be typed in the workspace."""
         names = (self.order.input, self.order.store) if self.order.store else (str(self.input), str(self.store))
-        return shlex.join(["summlens", *self._words(*(f"./{own}" if own.startswith("-") else own for own in names))])
+        return command_line("summlens", *self._words(*(f"./{own}" if own.startswith("-") else own for own in names)))
 
     def _words(self, input: str, store: str) -> list[str]:
         order, flags = self.order, self.preview.flags

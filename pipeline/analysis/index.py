@@ -52,9 +52,7 @@ class Index:
         known = {name: name if name in SCORES.names else f"added{i}" for i, name in enumerate(schema.names)}
         self._stored = {name: known[name] for name in ["row", "system", *columns]} if columns else known
         self._own = [] if columns else [own for own in manifest.metadata if own.numeric or own.facet]
-        self.numbers = {
-            n: f'"{known[n]}"' for n in manifest.metrics if n in self._stored or n in SCORES.names
-        }
+        self.numbers = {n: f'"{known[n]}"' for n in manifest.metrics if n in self._stored or n in SCORES.names}
         self.categories = {"system": "system"}
         selected = list(self._stored.values())
         if manifest.input_facet:

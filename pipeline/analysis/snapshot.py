@@ -11,7 +11,7 @@ from pathlib import Path
 
 import duckdb
 
-from summlens.pipeline.basics.files import drafted
+from summlens.pipeline.basics.files import MANIFEST, drafted
 from summlens.pipeline.store.manifest import finished_shards, shard_path
 from summlens.pipeline.store.reader import StoreReader
 
@@ -29,9 +29,10 @@ def is_worthwhile(store: StoreReader) -> bool:
 
 
 def _path(store: StoreReader) -> Path:
-    digest = hashlib.sha256(store.manifest.version.encode())
+    digest = hashlib.sha256((store.folder / MANIFEST).read_bytes())
     for shard in range(len(store.manifest.shards)):
         digest.update(zlib.crc32(shard_path(store.folder, "scores", shard).read_bytes()).to_bytes(4))
+    store.require_unchanged()
     return store.folder / _FOLDER / f"{digest.hexdigest()[:16]}.duckdb"
 
 

@@ -103,7 +103,9 @@ def test_any_two_columns_and_a_colour(visit, demo_url, scores):
     expect(page.get_by_role("slider", name="Quadrant line on similarity")).to_be_visible()
     page.select_option("#x-menu", "rouge1")
     page.select_option("#colour-menu", "input:genre")
-    expect(page.locator("#scatter-caption")).to_contain_text(f"{scores.rouge1.isna().sum()} with no score on these axes")
+    expect(page.locator("#scatter-caption")).to_contain_text(
+        f"{scores.rouge1.isna().sum()} with no score on these axes"
+    )
     expect(page.locator("#scatter-caption")).to_contain_text("dialogue")
     explorer.settle()
     assert sorted(x for trace in explorer.traces() for x in trace["x"]) == pytest.approx(

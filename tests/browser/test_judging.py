@@ -53,9 +53,10 @@ def test_the_queue_on_systems_names_no_system_and_counts_past_a_skip(visit, serv
     page = opened(visit, url, section="systems", systems=["old", "new"])
     page.get_by_role("button", name="Label random examples").click()
     expect(page.get_by_role("button", name="Stop labelling")).to_be_visible()
+    example = page.evaluate_handle("import('./assets/example.js')")
     for place in range(1, 9):
         expect(page.locator("#place")).to_have_text(f"{place} of 24")
-        page.wait_for_function("async () => (await import('./assets/example.js')).openExample.summary")
+        page.wait_for_function("({ openExample }) => openExample.summary", arg=example)  # until then, keys are dropped
         shown = page.locator("#comparison").inner_text()
         assert not {"old", "new", "Judge"} & {*shown.split()} and "open=" not in page.url
         page.keyboard.press("Space")
