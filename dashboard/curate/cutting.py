@@ -81,7 +81,7 @@ def _rules(view: View, queries: Queries, cut: Cut) -> list[Component]:
     return [
         html.Div(filters, className="rule"),
         html.Div(
-            ["Drop flagged:", *flags] if flags else f"No summary of {selection.systems[0]} is flagged.",
+            ["Drop flagged:", *flags] if flags else f"No summary of {selection.systems[0]} has a data flag.",
             className="rule",
         ),
         *twin_rules(queries, cut.recipe),

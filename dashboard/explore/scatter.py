@@ -184,7 +184,7 @@ def _caption(total: int, unplaced: int, legend: dict[str, Style], is_live: bool)
         more = " Zoom in for more." if is_live else ""
         entries.append(html.Span(f"{MAX_POINTS:,} points drawn, over the density of all {total:,}.{more}"))
     if unplaced:
-        entries.append(html.Span(f"{unplaced:,} with no score on these axes are not drawn."))
+        entries.append(html.Span(f"Not drawn: {unplaced:,} with no score on these axes."))
     if not (entries or total):
         return [html.Span("No summary to draw here.")]
     return entries or ([html.Span("Click a point to read it. Drag to select.")] if is_live else [])

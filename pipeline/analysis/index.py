@@ -44,6 +44,7 @@ class Index:
         self.topics = Topics(store)
         self._database = connect()
         self._lock = threading.Lock()
+        self._is_open = False
         self._snapshot: Path | None = None
         self._members, self._in_memory = shared(16, self._find_members), shared(2, self._take_into_memory)
 
@@ -66,17 +67,11 @@ class Index:
                 selected.append(f"{_FACET.format(f'cell{i}')} AS facet{i}")
         self._selected = ", ".join([*selected, "input_name"] if manifest.input_facet else selected)
 
-        fields = [(column, schema.field(name).type) for name, column in self._stored.items()]
-        fields += [(f"cell{i}", pa.string()) for i in range(len(self._own))] + [("input_name", pa.string())]
-        query = f"CREATE TABLE scores AS SELECT 0 AS key, 0::UINTEGER AS lot, {self._selected} FROM fresh"
-        self.ask(query, Sql(self), fresh=pa.schema(fields).empty_table())
-
     def refresh(self) -> int:
         """Takes in the shards that have been finished since the last call, and says how many it has."""
         with self._lock:
             self.store.require_unchanged()
-            if not self.shards:
-                self._open_snapshot()
+            self._open()
             if not self._has_all():
                 for part in self._parts(sorted(set(finished_shards(self.store.folder)) - set(self.shards))):
                     self._load(part, "scores")
@@ -86,7 +81,7 @@ class Index:
     def save(self) -> None:
         """Keeps a finished store's index with the store. Failing that, it only opens more slowly."""
         with self._lock, suppress(OSError, duckdb.IOException):
-            self._open_snapshot()
+            self._open()
             if not self._snapshot:
                 with snapshot.writing(self.store, self._database):
                     for part in self._parts(finished_shards(self.store.folder)):
@@ -126,13 +121,22 @@ class Index:
     def _has_all(self) -> bool:
         return len(self.shards) == len(self.store.manifest.shards)
 
-    def _open_snapshot(self) -> None:
+    def _open(self) -> None:
+        """Makes `scores`: the snapshot, or else an empty table. It is left until now so that a server starts sooner."""
+        if self._is_open:
+            return
         manifest = self.store.manifest
+        schema = schema_of(manifest, "scores")
+        fields = [(column, schema.field(name).type) for name, column in self._stored.items()]
+        fields += [(f"cell{i}", pa.string()) for i in range(len(self._own))] + [("input_name", pa.string())]
+        query = f"CREATE OR REPLACE TABLE scores AS SELECT 0 AS key, 0::UINTEGER AS lot, {self._selected} FROM fresh"
+        self.ask(query, Sql(self), fresh=pa.schema(fields).empty_table())
         if path := snapshot.attach(self.store, self._database):
             places = ", ".join(str(manifest.place_of(system)) for system in self._systems)
             chosen = "true" if self._systems == manifest.systems else f"key % {len(manifest.systems)} IN ({places})"
             self._database.execute(f"DROP TABLE scores; CREATE VIEW scores AS FROM {snapshot.TABLE} WHERE {chosen}")
             self._snapshot, self.shards = path, list(range(len(manifest.shards)))
+        self._is_open = True
 
     def _parts(self, shards: list[int]) -> Iterator[list[int]]:
         manifest, part, size = self.store.manifest, [], 0

@@ -16,6 +16,8 @@ from summlens.pipeline.basics.quadrants import NAMES
 
 Counts = NDArray[np.int64]
 
+_LAST_LOT = 2**32 - 1
+
 
 class Extent(NamedTuple):
     low: float
@@ -65,10 +67,9 @@ class Queries:
 
     def computed(self) -> list[str]:
         """The numeric columns that hold a value."""
-        counts = self.answer(
-            lambda _: f"SELECT {', '.join(f'count({c})' for c in self.index.numbers.values())} FROM scores"
-        )
-        return [name for name, count in zip(self.index.numbers, counts.columns, strict=True) if count[0].as_py()]
+        firsts = (f"(SELECT true FROM scores WHERE {c} IS NOT NULL LIMIT 1)" for c in self.index.numbers.values())
+        found = self.answer(lambda _: f"SELECT {', '.join(firsts)}")
+        return [name for name, has in zip(self.index.numbers, found.columns, strict=True) if has[0].as_py()]
 
     def lacks_sources(self) -> bool:
         """Something is scored, and none of it against a source."""
@@ -151,13 +152,22 @@ class Queries:
     ) -> tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.float64], list[str | None]]:
         """Keys, x, y and colour groups. The same rows win every time, so zooming in only adds points."""
         x, y = self.index.number(selection.x), self.index.number(selection.y)
-        table = self.answer(
-            lambda q: (
-                f"SELECT key, {x}::DOUBLE, {y}::DOUBLE, {self._group(q, selection, colour)} AS value FROM scores "
-                f"WHERE {x} IS NOT NULL AND {y} IS NOT NULL AND {q.where(selection)} "
-                f"AND ({q.where(outside) if outside else 'false'}) IS NOT true ORDER BY lot, key LIMIT {size:d}"
+
+        def among_lowest(share: float) -> Any:
+            return self.answer(
+                lambda q: (
+                    f"SELECT key, {x}::DOUBLE, {y}::DOUBLE, {self._group(q, selection, colour)} AS value FROM scores "
+                    f"WHERE lot <= {int(share * _LAST_LOT):d} AND {x} IS NOT NULL AND {y} IS NOT NULL "
+                    f"AND {q.where(selection)} AND ({q.where(outside) if outside else 'false'}) IS NOT true "
+                    f"ORDER BY lot, key LIMIT {size:d}"
+                )
             )
-        )
+
+        # Sorting is most of the work, and the winners are nearly always among the lowest few lots.
+        enough = 1 if outside else min(1, 1.2 * size / max(1, self.count(selection)))
+        table = among_lowest(enough)
+        if len(table) < size:
+            table = among_lowest(1)
         keys, xs, ys = arrays(table.drop_columns("value"))
         return keys, xs, ys, _values(table, colour)
 

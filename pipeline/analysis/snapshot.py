@@ -62,6 +62,7 @@ def writing(store: StoreReader, database: duckdb.DuckDBPyConnection) -> Iterator
     with drafted(_path(store)) as draft:
         _attach(database, draft)
         try:
+            database.execute("SET max_vacuum_tasks = 0")  # merging the parts would leave half of the file unused
             database.execute(f"CREATE TABLE {TABLE} AS FROM scores LIMIT 0")
             yield
             database.cursor().execute("CHECKPOINT snapshot")  # a cursor draws no progress bar
