@@ -107,8 +107,14 @@ def test_evidence_keeps_its_speaker_and_its_length_in_bounds():
     assert Source(source, None).whole == "Ana: Hello. Ana: I have a tent. Bo: Good. Bo: I have food."
     text = analyse(" ".join(f"{word} {'and so on ' * 20}again." for word in ("Rain", "Hail", "Snow")))
     source = Source(text, np.eye(len(text.content), dtype=np.float32))
-    passage = source.passage(source.evidence(source.vectors), 130)
+    passage = source.passage(source.evidence(source.vectors), frozenset(), 130)
     assert [word in passage for word in ("Rain", "Hail", "Snow")] == [True, True, False]  # no room for a third
+    assert "Snow" in source.passage(source.evidence(source.vectors), frozenset({"snow"}), 130)  # unless it is needed
+
+
+def test_a_caption_that_comes_twice_makes_no_dialogue():
+    text = analyse("Happier times: Ruiz scores.\nHappier times: Ruiz scores.\nHe was dropped. He is furious.")
+    assert not Source(text, None).is_dialogue
 
 
 def test_copied_spans_are_taken_longest_first():

@@ -5,42 +5,40 @@ python -m benchmarks.fit DATA_FOLDER [--no-adapters]
 
 import subprocess
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
 from benchmarks import quality
-from benchmarks.fit import common_stems
+from benchmarks.fit import common_stems, salience
 from benchmarks.fit.adapter import train
 from benchmarks.fit.coefficients import calibration_sets, fit, save_calibration
-from benchmarks.fit.courses import COURSES
 from benchmarks.fit.lessons import make_lessons
 from benchmarks.fit.sets import Sets, split_sets
 from benchmarks.outcomes import score_documents
 from summlens.pipeline.models.hub import find_checkpoint
-from summlens.pipeline.scoring.presets import PRESETS
+from summlens.pipeline.scoring.presets import CHECKER, LARGER_CHECKER, PRESETS
 from summlens.pipeline.scoring.scorer import Scorer
 from summlens.pipeline.scoring.settings import Settings
 from summlens.pipeline.support.calibration import adapter_path
 
-# Training goes on from the adapters of this commit, which its own benchmarks/fit builds.
+# That commit's own command builds the larger checker's adapter, and the one that the small checker's goes on from.
 _EARLIER = "fa1705b"
 
 
 def train_adapters(sets: Sets) -> None:
-    lessons = make_lessons(sets)
-    for name, course in COURSES.items():
-        checkpoint = find_checkpoint(name)
+    small, larger = find_checkpoint(CHECKER), find_checkpoint(LARGER_CHECKER)
+    for checkpoint in (small, larger):
         path = adapter_path(checkpoint.fingerprint)
-        with TemporaryDirectory() as scratch:
-            start, earlier = Path(scratch) / path.name, f"{_EARLIER}:data/fitted/{path.name}"
-            start.write_bytes(subprocess.check_output(["git", "show", earlier], cwd=Path(__file__).parent))
-            train(checkpoint, course, lessons, start, path)
+        earlier = f"{_EARLIER}:data/fitted/{path.name}"
+        path.write_bytes(subprocess.check_output(["git", "show", earlier], cwd=Path(__file__).parent))
+    path = adapter_path(small.fingerprint)
+    train(small, make_lessons(sets), path, path)
 
 
 def main(data: Path, adapters: Annotated[bool, typer.Option(help="Train them, or fit only the rest.")] = True) -> None:
     common_stems.main()
+    salience.main(data)
     split = split_sets(data)
     if adapters:
         train_adapters(split.training)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,13 +20,25 @@ _RANK = 16
 _CLAIMS_A_STEP = 16
 _SMOOTHING = 0.01
 _LEARNT = 0.3  # a loss
-
-
-class Course(NamedTuple):
-    frozen_layers: int
-    learning_rate: float
-    lessons: dict[str, int]  # how many of each kind are shown
-    turn: int  # the checker's place in the cascade, which decides how much it reads
+_FROZEN_LAYERS, _LEARNING_RATE = 3, 4e-4
+# How many lessons of each kind are shown: what one core gets through in an hour.
+_SHOWN = {
+    "read twins": 1553,
+    "read right": 1900,
+    "read wrong": 1100,
+    "written twins": 700,
+    "llm_news right": 2000,
+    "llm_news wrong": 650,
+    "llm_passages right": 400,
+    "llm_passages wrong": 250,
+    "fib_xsum right": 200,
+    "fib_xsum wrong": 200,
+    "xsumfaith wrong": 60,
+    "bump right": 100,
+    "bump wrong": 100,
+    "diasumfact right": 194,
+    "diasumfact wrong": 214,
+}
 
 
 class _LowRank(torch.nn.Module):
@@ -41,19 +53,19 @@ class _LowRank(torch.nn.Module):
         return changed
 
 
-def train(checkpoint: Checkpoint, course: Course, lessons: list[Lesson], start: Path, output: Path) -> None:
+def train(checkpoint: Checkpoint, lessons: list[Lesson], start: Path, output: Path) -> None:
     torch.manual_seed(0)
     tokenizer, network = checkpoint.tokenizer(), ClaimNetwork(checkpoint).eval()
     entailed, contradicted = label_places(checkpoint)
     assert contradicted is not None
-    trained, steps = _add_adapter(network, course, start), list(_steps(lessons, course.lessons))
-    optimiser = torch.optim.AdamW(trained.values(), course.learning_rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
+    trained, steps = _add_adapter(network, start), list(_steps(lessons))
+    optimiser = torch.optim.AdamW(trained.values(), _LEARNING_RATE, betas=(0.9, 0.98), weight_decay=0, fused=True)
     schedule = get_wsd_schedule(optimiser, 20, len(steps) * 2 // 3, len(steps), decay_type="linear")
     losses, began = [], time.monotonic()
     for number, step in enumerate(steps, 1):
         network.project_positions()
         for example in step:
-            loss = _loss(network, tokenizer, example, course.turn, entailed, contradicted)
+            loss = _loss(network, tokenizer, example, entailed, contradicted)
             losses.append(loss.item())
             # What is learnt already is passed back seldom, and then counts for more.
             if torch.rand(()) < (chance := min(1, loss.item() / _LEARNT)):
@@ -69,7 +81,7 @@ def train(checkpoint: Checkpoint, course: Course, lessons: list[Lesson], start: 
             save_file({name: parameter.detach().half() for name, parameter in trained.items()}, output)
 
 
-def _add_adapter(network: ClaimNetwork, course: Course, start: Path) -> dict[str, torch.nn.Parameter]:
+def _add_adapter(network: ClaimNetwork, start: Path) -> dict[str, torch.nn.Parameter]:
     """What is trained, under the names that the network merges."""
     network.requires_grad_(False)
     trained: dict[str, torch.nn.Parameter] = {}
@@ -78,7 +90,7 @@ def _add_adapter(network: ClaimNetwork, course: Course, start: Path) -> dict[str
             continue
         if name in ("piece_head", "model.classifier"):
             trained |= dict(module.requires_grad_().named_parameters(name))
-        elif ".layer." not in name or int(name.split(".layer.")[1].split(".")[0]) >= course.frozen_layers:
+        elif ".layer." not in name or int(name.split(".layer.")[1].split(".")[0]) >= _FROZEN_LAYERS:
             network.set_submodule(name, change := _LowRank(module))
             trained |= {f"{name}.weight.up": change.up, f"{name}.weight.down": change.down}
     for name, value in load_file(start).items():
@@ -86,10 +98,10 @@ def _add_adapter(network: ClaimNetwork, course: Course, start: Path) -> dict[str
     return trained
 
 
-def _steps(lessons: list[Lesson], counts: dict[str, int]) -> Iterator[list[Example]]:
+def _steps(lessons: list[Lesson]) -> Iterator[list[Example]]:
     """Supported claims are plenty, and those in words of their own teach most. Scarce lessons are shown again."""
     chance, taken = np.random.default_rng(0), list[Lesson]()
-    for kind, count in counts.items():
+    for kind, count in _SHOWN.items():
         own = [lesson for lesson in lessons if lesson.kind == kind]
         weights = np.array([0.15 + lesson.examples[0].novelty if kind.endswith("right") else 1 for lesson in own])
         rounds, rest = divmod(count, len(own))
@@ -102,11 +114,9 @@ def _steps(lessons: list[Lesson], counts: dict[str, int]) -> Iterator[list[Examp
             step = []
 
 
-def _loss(
-    network: ClaimNetwork, tokenizer: Any, example: Example, turn: int, entailed: int, contradicted: int
-) -> torch.Tensor:
+def _loss(network: ClaimNetwork, tokenizer: Any, example: Example, entailed: int, contradicted: int) -> torch.Tensor:
     """Is the claim supported; if not, is it contradicted; and which of its pieces are wrong."""
-    encoding = tokenizer.encode(example.passages[turn], example.claim)
+    encoding = tokenizer.encode(example.passage, example.claim)
     [logits], [pieces] = network(torch.tensor([encoding.ids]), torch.tensor([encoding.type_ids]))
     neutral = 3 - entailed - contradicted
     entailment = logits[entailed] - logits[[contradicted, neutral]].logsumexp(0)

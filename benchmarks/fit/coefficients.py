@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from benchmarks.fit.sets import Sets
+from benchmarks.fit.sets import Sets, is_written
 from benchmarks.labelled import Document, Labelled
 from benchmarks.outcomes import Outcome
 from summlens.pipeline.support.calibration import CALIBRATIONS, Calibration, Linear
@@ -24,7 +24,7 @@ _MOST = {
     "fib_xsum": (1, 1),
     "written": (3, 2),
 }  # right and wrong, a document
-_WEIGHTS = {"llm_news": 8.0}  # of a set; each other has 1
+_WEIGHTS = {"llm_news": 8.0, "read": 2.0}  # of a set; each other has 1
 _UNFAITHFUL, _WRONG_WORDS = 0.38, 0.15  # the share that each set is weighted to have
 
 
@@ -46,6 +46,10 @@ def calibration_sets(sets: Sets) -> Sets:
         return replace(document, summaries=taken)
 
     samples = {name: [sampled(d, _MOST.get(name, (9, 9))) for d in documents] for name, documents in sets.items()}
+    for name, written in (("read twins", True), ("read", False)):
+        samples[name] = [
+            replace(d, summaries=[s for s in d.summaries if is_written(s) == written]) for d in sets["read"]
+        ]
     return samples | {"stitched": [_stitched(d) for d in sets["written"] if len(d.summaries) > 14]}
 
 

@@ -1,4 +1,4 @@
-"""What the adapters are trained on: labelled claims, each with the passage that scoring would give it."""
+"""What the adapter is trained on: labelled claims, each with the passage that scoring would give it."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.fit.sets import Sets
+from benchmarks.fit.sets import Sets, is_written
 from benchmarks.labelled import Document, Labelled, Span
 from summlens.pipeline.align.lexical import LexicalAlignment
 from summlens.pipeline.models.encoder import Encoder
 from summlens.pipeline.models.hub import find_checkpoint
 from summlens.pipeline.scoring.presets import ENCODER
-from summlens.pipeline.support.checking import passage_for
+from summlens.pipeline.support.checking import pair_for
 from summlens.pipeline.support.claims import find_claims
 from summlens.pipeline.support.evidence import Source
 from summlens.pipeline.text.analyser import Analyser
@@ -35,7 +35,7 @@ _MAX_CLAIM = 70  # tokens
 
 @dataclass(frozen=True)
 class Example:
-    passages: tuple[str, str]  # for the first checker and for the second
+    passage: str
     claim: str
     supported: bool
     spans: Sequence[Span] | None  # in `claim`, where they are known
@@ -67,7 +67,7 @@ class _Maker:
             return
         source, twins, alone = Source(text, self._vectors(text)), dict[str, list[Example]](), dict[str, Example]()
         for own in document.summaries:
-            if own.system.startswith(("right ", "wrong ")):
+            if is_written(own):
                 twins.setdefault(own.system.split()[1], []).extend(self._examples(own, source))
             else:
                 alone |= {example.claim: example for example in self._examples(own, source)}
@@ -95,9 +95,9 @@ class _Maker:
                 for span in own.spans or []
                 if span.start < end and start < span.end
             ]
-            passages = passage_for(claim, source, 0), passage_for(claim, source, 1)
+            passage, _ = pair_for(claim, source, 0)
             novelty = float(is_novel[tokens][text.is_content[tokens]].mean())
             if own.faithful or spans:
-                yield Example(passages, wording.text, not spans, spans, novelty)
+                yield Example(passage, wording.text, not spans, spans, novelty)
             elif len(text.sentences) == 1:
-                yield Example(passages, wording.text, False, None, novelty)
+                yield Example(passage, wording.text, False, None, novelty)

@@ -43,6 +43,11 @@ def split_sets(data: Path) -> Split:
     return Split({name: [d for d in documents if d not in kept_back] for name, documents in sets.items()}, calibration)
 
 
+def is_written(own: Labelled) -> bool:
+    """A claim that a model wrote for training, and no system's summary."""
+    return own.system.startswith(("right ", "wrong "))
+
+
 def _written(path: Path) -> Iterator[Document]:
     """data/README.md has the format."""
     for block in re.split(r"^# \w+\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -57,7 +57,7 @@ def questions(
         shared = float(np.where(is_lacking[claim.tokens][reference.is_content[claim.tokens]], 0, words).mean())
         size, pair = len(claim.wording.starts), None
         if not claim.quoted and (shared >= least_shared or size + len(summary.text.tokens) <= _FEW_TOKENS):
-            passage = summary.passage(replace(claim.evidence, related=[]), _ROOM + _ROOM_A_TOKEN * size)
+            passage = summary.passage(claim.evidence, claim.stems, _ROOM + _ROOM_A_TOKEN * size)
             pair = passage, claim.wording.text
         found.append(Question(claim, shared, pair))
     return found

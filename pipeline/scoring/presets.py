@@ -19,7 +19,7 @@ class Preset:
     shard_work: int  # in characters; a shard should take about half a minute on two cores
     encoder: str | None = None
     checkers: tuple[str, ...] = ()
-    doubt: float = 0.75  # how many log-odds from the first checker's doubt a claim still goes to the second
+    doubt: float = 0.6  # how many log-odds from the first checker's doubt a claim still goes to the second
     least_shared: float = 0.4  # of its words, for the checker to be asked about a claim of a reference
     bertscore: str | None = None  # a model that the bert-score package names
     matches_as_bertscore: bool = False  # words are matched by that model too, as in SummVis

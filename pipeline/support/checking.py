@@ -1,7 +1,6 @@
 """Asks the checkers about claims: the first about all, and the second about those that are still in doubt."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from summlens.pipeline.models.checker import Checker, Pair
 from summlens.pipeline.support.calibration import Calibration
@@ -21,7 +20,7 @@ def check(
     for turn, checker in enumerate(checkers):
         asked = [own.in_doubt(doubt) if turn else own.checked for own in signals]
         pairs = [
-            {i: _pair(own.claims[i], source, turn, checker) for i in places}
+            {i: pair_for(own.claims[i], source, turn) for i in places}
             for source, own, places in zip(sources, signals, asked, strict=True)
         ]
         distinct = list(dict.fromkeys(one for own in pairs for one in own.values()))
@@ -32,11 +31,6 @@ def check(
     return [judge(own, calibration) for own in signals]
 
 
-def passage_for(claim: Claim, source: Source, turn: int, *, fill: bool = True) -> str:
+def pair_for(claim: Claim, source: Source, turn: int) -> Pair:
     room = min(_MAX_ROOM, _ROOM[turn] + _ROOM_A_TOKEN * len(claim.wording.starts))
-    return source.passage(claim.evidence if fill else replace(claim.evidence, related=[]), room)
-
-
-def _pair(claim: Claim, source: Source, turn: int, checker: Checker) -> Pair:
-    # A checker without an adapter has learnt on premises of a sentence or two, and sentences to spare mislead it.
-    return passage_for(claim, source, turn, fill=checker.has_adapter), claim.wording.text
+    return source.passage(claim.evidence, claim.stems, room), claim.wording.text

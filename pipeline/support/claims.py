@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 
 import numpy as np
 
@@ -24,6 +24,7 @@ _PERSONS = frozenset({"he", "she"})
 class Claim:
     tokens: slice
     wording: Wording
+    stems: frozenset[str]  # of its content words
     evidence: Evidence
     quoted: bool  # it stands in the source and means the same there, so there is nothing to check
     denied: bool = False
@@ -40,7 +41,8 @@ def find_claims(summary: Text, vectors: Floats, source: Source) -> list[Claim]:
         quoted = i if i < lead else source.quotation(summary.sentence_keys[i])
         if quoted is not None:
             closeness = np.ones(summary.is_content[sentence].sum(), np.float32)
-            claims.append(Claim(sentence, reword(summary, sentence), Evidence([quoted], [], closeness), True))
+            evidence = Evidence([quoted], closeness)
+            claims.append(Claim(sentence, reword(summary, sentence), _stems(summary, sentence), evidence, True))
             continue
         for tokens in _clauses(summary, sentence):
             first, last = summary.content.searchsorted([tokens.start, tokens.stop])
@@ -50,8 +52,13 @@ def find_claims(summary: Text, vectors: Floats, source: Source) -> list[Claim]:
                 changes[tokens.start] = subject
             denied = is_denied(summary, i, source.text, best)
             unhedged = unhedged_word(summary, tokens, source.text, best)
-            claims.append(Claim(tokens, reword(summary, tokens, casing, changes), evidence, False, denied, unhedged))
+            wording = reword(summary, tokens, casing, changes)
+            claims.append(Claim(tokens, wording, _stems(summary, tokens), evidence, False, denied, unhedged))
     return claims
+
+
+def _stems(text: Text, tokens: slice) -> frozenset[str]:
+    return frozenset(compress(text.stems[tokens], text.is_content[tokens]))
 
 
 def _clauses(text: Text, sentence: slice) -> Iterator[slice]:

@@ -20,15 +20,14 @@ _CASTS_DOUBT = frozenset(
 )
 _SPEAKER = re.compile(r"(?:[\[(]?\d[\d:]+[\])]? )?((?:[^\s:!?,]+ ){0,2}?[^\s:!?,]+) ?:(?=\s|\Z)")
 
-_MAX_RELATED = 60
 _SHORT_DIALOGUE = 340  # tokens; with its speakers repeated, it still fits a window of 512 pieces
 _NEARLY_FITS = 1.3
+_MOST = 300  # tokens of any other passage
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     sentences: list[int]  # those that together cover a claim's words best; the most useful comes first
-    related: list[int]  # the next best, which fill what room a passage has left
     closeness: Floats  # each content word's best match in `sentences`
 
 
@@ -42,25 +41,31 @@ class Source:
         cover = np.maximum.reduceat(claim_vectors @ self.vectors.T, firsts, axis=1)
         covered = np.full((len(cover), 1), _UNRELATED, np.float32)
         relevance = np.maximum(cover, covered).sum(axis=0) + 1e-3 * cover.sum(axis=0)
-        related = np.argsort(-relevance, kind="stable")[:_MAX_RELATED].tolist()
-        chosen = related[:1]
+        chosen = [int(relevance.argmax())]
         while len(chosen) < _MAX_SENTENCES:
             covered = np.maximum(covered, cover[:, chosen[-1:]])
             gains = np.maximum(cover - covered, 0).sum(axis=0)
             if gains.max() < _MIN_GAIN:
                 break
             chosen.append(int(gains.argmax()))
-        return Evidence(chosen, related, cover[:, chosen].max(axis=1))
+        return Evidence(chosen, cover[:, chosen].max(axis=1))
 
-    def passage(self, evidence: Evidence, room: int) -> str:
-        """What a checker reads: a short source whole, else the most useful sentences that fit in so many tokens."""
+    def passage(self, evidence: Evidence, stems: frozenset[str], room: int) -> str:
+        """What a checker reads: a short source whole, else the most useful sentences that fit in so many tokens.
+
+        A sentence that brings one of the claim's `stems` may take the passage to twice that: without it, the claim
+        would seem invented.
+        """
         if len(self.text.tokens) <= (max(room, _SHORT_DIALOGUE) if self.is_dialogue else room * _NEARLY_FITS):
             return self.whole
-        chosen: list[int] = []
-        for i in dict.fromkeys([*self._in_context(evidence.sentences), *evidence.related]):
-            if self._sizes[i] <= room or not chosen:
-                chosen.append(i)
-                room -= int(self._sizes[i])
+        chosen, size = list[int](), 0
+        for i in evidence.sentences:
+            brought = stems.intersection(self.text.stems[self.text.sentences[i]])
+            if not chosen or (brought and size + self._sizes[i] <= min(2 * room, _MOST)):
+                chosen, size, stems = [*chosen, i], size + self._sizes[i], stems - brought
+        for i in self._in_context(evidence.sentences):
+            if i not in chosen and size + self._sizes[i] <= room:
+                chosen, size = [*chosen, i], size + self._sizes[i]
         return self._worded(sorted(chosen))
 
     def quotation(self, key: str) -> int | None:
@@ -112,7 +117,8 @@ class Source:
         labels = [_SPEAKER.match(" ".join(prose[start : min(end, start + 60)].split())) for start, end in spans]
         turns = [label[1] for label in labels if label]
         opens_early = any(labels[:3]) and len(turns) >= max(2, len(labels) / 8)
-        if not opens_early or (len(turns) == len(set(turns)) and len(turns) < len(labels) / 4):
+        takes_turns = len(set(turns)) > 1 and (len(turns) > len(set(turns)) or len(turns) >= len(labels) / 4)
+        if not (opens_early and takes_turns):
             return [""] * len(labels)
         speakers = [""]
         for label in labels:
