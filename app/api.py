@@ -43,7 +43,7 @@ def score(
     input: Any,
     store: File,
     *,
-    preset: str = "default",
+    preset: str | None = None,
     no_source: bool = False,
     language: str | None = None,
     encoder: str | None = None,
@@ -68,7 +68,7 @@ def score(
             on_start(open(store))
 
     choices, how = (
-        Choices.of(preset, language, encoder, checker, spacy_model, bertscore=bertscore),
+        Choices.of(preset or "", language, encoder, checker, spacy_model, bertscore=bertscore),
         instructions(reading, no_source=no_source),
     )
     runs.score(Path(store), input, how, choices, scheduler, started, rescore=rescore)

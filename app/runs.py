@@ -1,7 +1,6 @@
 """Runs from start to finish, with what they print."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,16 +27,10 @@ def score(
     *,
     rescore: bool,
 ) -> None:
-    from summlens.pipeline.formats.reading.read import read
+    from summlens.pipeline.formats.reading.read import is_no_input, read
 
-    has_input = how.side_files or not (input is None or (isinstance(input, list | tuple) and not input))
-    if rescore and not has_input and (folder / MANIFEST).exists():
-        _grow(
-            store := _finished(folder),
-            None,
-            replace(choices, language=choices.language or store.manifest.settings.language),
-            scheduler,
-        )
+    if rescore and is_no_input(input) and not how.side_files and (folder / MANIFEST).exists():
+        _grow(_finished(folder), None, choices, scheduler)
         on_start()
         return
     with terminal.waiting("Reading"):

@@ -8,7 +8,6 @@ from summlens import api
 from summlens.commands.options import (
     Input,
     Language,
-    Preset,
     keywords,
     option,
     resumable,
@@ -29,7 +28,9 @@ def score(
     context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="STORE", help="The folder to write.")],
     input: Input = None,
-    preset: Preset = "default",
+    preset: Annotated[
+        str | None, option("P", "lexical (no model), fast, default (if none is given), thorough or paper.")
+    ] = None,
     no_source: Annotated[bool, typer.Option("--no-source", help="There is none: give the reference metrics.")] = False,
     language: Language = None,
     encoder: Annotated[str | None, option("MODEL", "A hub name or folder, for word vectors.")] = None,

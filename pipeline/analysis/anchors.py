@@ -12,6 +12,7 @@ import numpy as np
 from summlens.pipeline.analysis.index import Index, arrays
 from summlens.pipeline.analysis.selection import Sql
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.store.aliases import load_aliases
 
 
 class Anchor(NamedTuple):
@@ -46,6 +47,7 @@ class Anchors:
         sql, hashed = Sql(index), "('0x' || md5(coalesce(summary, ''))[:15])::BIGINT"
         query = f"SELECT row, fingerprint, {hashed} FROM scores WHERE system = {sql.value(system)} ORDER BY row"
         self.rows, self._fingerprints, self.summaries = arrays(index.ask(query, sql))
+        self._aliases = load_aliases(self._store.folder)
         self._read: dict[int, dict[int, Anchor]] = {}  # by summary and row
         self._unmoved: dict[str, int] = {}  # rows by key: every new label places all the others again
 
@@ -66,7 +68,7 @@ class Anchors:
                 if key in self._unmoved:
                     placed[self._unmoved[key]] = key
                 elif ":" not in key:
-                    fingerprints[int(np.int64(key))] = key
+                    fingerprints |= {int(np.int64(own)): key for own in self._names(key)}
                 elif (anchor := Anchor.parse(key)).origin == self._origin(anchor.row):
                     placed[anchor.row], self._unmoved[key] = key, anchor.row
                 else:
@@ -78,13 +80,17 @@ class Anchors:
         for clue in ("id", "columns", "copy"):
             free = {(own.texts, getattr(own, clue)): own for own in rows if own.row not in placed}
             for anchor in list(reversed(moved)):  # of two that fit one row, the later
-                own = free.get((anchor.texts, getattr(anchor, clue)))
+                fitting = (free.get((texts, getattr(anchor, clue))) for texts in self._names(anchor.texts))
+                own = next(filter(None, fitting), None)
                 if own and own.row not in placed and getattr(own, clue) and not _is_gone(anchor, own):
                     placed[own.row] = moved.pop(anchor)
 
         has = np.isin(self._fingerprints, np.array(list(fingerprints), np.int64))
         old = zip(self.rows[has].tolist(), self._fingerprints[has].tolist(), strict=True)
         return {row: fingerprints[fingerprint] for row, fingerprint in old} | placed
+
+    def _names(self, first: str) -> list[str]:
+        return [first, *self._aliases.get(first, ())]
 
     def _origin(self, row: int) -> str:
         return origin_of(self._store.manifest.input, row, self.fingerprint(row))
@@ -111,7 +117,7 @@ class Anchors:
         for texts, own in copies.items():
             ids, alike = Counter[str](), Counter[str]()
             for copy, (row, name, columns) in enumerate(own):
-                by_id = _digest(name, ids[name]) if "id" in manifest.columns else ""
+                by_id = _digest(name, ids[name]) if manifest.has_id(row) else ""
                 clues = self._origin(row), by_id, _digest(columns, alike[columns]), str(copy)
                 found[summary_at[row]][row] = Anchor(row, len(own), summary_at[row], texts, *clues)
                 ids[name] += 1

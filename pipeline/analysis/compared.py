@@ -2,6 +2,7 @@
 
 from summlens.pipeline.analysis.index import OWN
 from summlens.pipeline.analysis.queries import Queries
+from summlens.pipeline.basics.flags import NOT_IN_INPUT
 from summlens.pipeline.basics.quadrants import LINE
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.store.described import MetricInfo
@@ -19,7 +20,11 @@ SHARES = {
 CONTENT = ("completeness", "reference_recall")
 HEADLINE = ("semantic", "flagged", "lexical", "summary_words", *CONTENT, "rouge1", "rouge2", "rougeL")
 
-_SHARE_SQL = {"flagged": f"(semantic < {LINE})::INT", "missing": "(summary_words IS NULL)::INT"}
+IS_EXPECTED = f"NOT list_contains(flags, '{NOT_IN_INPUT}')"  # SQL: the system should have a summary here
+_SHARE_SQL = {
+    "flagged": f"(semantic < {LINE})::INT",
+    "missing": f"CASE WHEN {IS_EXPECTED} THEN (summary_words IS NULL)::INT END",
+}
 
 
 def column(queries: Queries, name: str) -> str:

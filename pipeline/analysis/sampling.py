@@ -21,12 +21,17 @@ _NEARLY_ALL = 0.95
 def random_order(index: Index) -> NDArray[np.intp]:
     """An example draws its lot from its id, or from its source where a row's number is all the id it has."""
     store = index.store
-    column = "id" if "id" in store.manifest.columns else "document"
-    query = f"SELECT row, md5(coalesce({column}, '')) AS name FROM examples"
-    names = [
-        index.ask(query, Sql(index), examples=store.read("examples", shard, columns=["row", column]))
-        for shard in index.shards
-    ]
+    has_id = np.zeros(store.manifest.examples, bool)
+    for own in store.manifest.inputs:
+        has_id[own.first_row : own.first_row + own.examples] = "id" in own.columns
+    names = []
+    for shard in index.shards:
+        rows = np.array(store.manifest.rows_of(shard))
+        for column, chosen in (("id", has_id[rows]), ("document", ~has_id[rows])):
+            if chosen.any():
+                examples = store.read("examples", shard, columns=["row", column]).filter(chosen)
+                query = f"SELECT row, md5(coalesce({column}, '')) AS name FROM examples"
+                names.append(index.ask(query, Sql(index), examples=examples))
     if not names:
         return np.zeros(0, np.intp)
     query = "SELECT row FROM names ORDER BY md5(name || row_number() OVER (PARTITION BY name ORDER BY row))"

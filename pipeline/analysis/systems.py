@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from summlens.pipeline.analysis.compared import SHARES, column, described
+from summlens.pipeline.analysis.compared import IS_EXPECTED, SHARES, column, described
 from summlens.pipeline.analysis.index import arrays
 from summlens.pipeline.analysis.intervals import GROUP, Estimate, estimate
 from summlens.pipeline.analysis.powered import wilson
@@ -48,11 +48,12 @@ class Difference:
 
 def system_rows(queries: Queries, selection: Selection, metrics: Sequence[str]) -> dict[str, SystemRow]:
     totals = "".join(f", sum({c})::DOUBLE, count({c})" for c in (column(queries, name) for name in metrics))
+    lacks = column(queries, "missing")
 
     def query(q: Sql) -> str:
         placed = ", ".join(f"count(*) FILTER (place = {i})" for i in range(len(NAMES)))
         return (
-            f"SELECT system, count(*), count(*) FILTER (summary_words IS NULL), {placed}{totals} "
+            f"SELECT system, count({lacks}), count(*) FILTER ({lacks} = 1), {placed}{totals} "
             f"FROM (SELECT *, {q.quadrant(selection)} AS place FROM scores WHERE {q.where(selection)}) "
             f"GROUP BY system, {GROUP} ORDER BY system, {GROUP}"
         )
@@ -160,7 +161,7 @@ class Pairing:
         end, extreme = (info.range[0], "min") if higher_is_better else (info.range[1], "max")
         worst = f"(SELECT {extreme}({values}) FROM scores)" if end is None else f"{end:f}::DOUBLE"
         counts = "true" if info.origin == "built-in" else "summary_words IS NULL"
-        columns = [values, f"coalesce({values}, CASE WHEN {counts} THEN {worst} END)"]
+        columns = [values, f"coalesce({values}, CASE WHEN {counts} AND {IS_EXPECTED} THEN {worst} END)"]
         return self._totals(columns, [("a.c1", "b.c1")], "a.c0 IS NOT NULL OR b.c0 IS NOT NULL")[0]
 
     def left_out(self, metrics: Sequence[str]) -> LeftOut:

@@ -127,7 +127,7 @@ def require_twins(store: StoreReader) -> None:
     if int(store.manifest.signature["method"]) < _FIRST_METHOD:
         raise SummLensError(
             f"The store {store.folder} was scored before near-duplicates were looked for.\n"
-            "Run the `summlens score` command that made it again, with --rescore."
+            "Score it again with --rescore and no input: summlens score -o STORE --rescore"
         )
 
 

@@ -7,13 +7,14 @@ from summlens.pipeline.analysis.compared import SHARES, column, title
 from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.basics.example import REFERENCE
+from summlens.pipeline.basics.flags import NOT_IN_INPUT
 from summlens.pipeline.metrics.catalogue import GROUPS, METRICS
 
 LeftOut = dict[str, dict[str, int]]  # by metric, then by reason
 
-NOTHING_TO_COMPARE = ("no_reference", "empty_source", "no_value")  # these gaps are no fault of a system
+NOTHING_TO_COMPARE = ("no_reference", "empty_source", "no_value", NOT_IN_INPUT)  # these gaps are no fault of a system
 CLUES = "struct_pack(flags, has_reference := rouge1 IS NOT NULL)"  # SQL for what `reason` goes by
-_NO_OUTPUT = ("unreadable", "empty_summary", "refusal")
+_NO_OUTPUT = (NOT_IN_INPUT, "unreadable", "empty_summary", "refusal")
 _NEED_REFERENCE = {metric.name for metric in GROUPS["Against the reference"]}
 
 

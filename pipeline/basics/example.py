@@ -41,6 +41,11 @@ class Example:
     instruction: str | None = None  # what the systems were asked, which is no part of the source
     twin: int | None = None  # an earlier row with the same source, or nearly
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """The characters of its source, and of its summaries."""
+        return len(self.document or ""), sum(len(text or "") for text in self.summaries.values())
+
     def fingerprint(self, system: str) -> int:
         """Labels and recipes hold this, so it must never change."""
         parts = (self.id, system, self.document or "", self.summaries[system] or "")

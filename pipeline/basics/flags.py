@@ -1,7 +1,10 @@
 """What can be wrong with a row, apart from what its summary says."""
 
+NOT_IN_INPUT = "not_in_input"
+
 FLAGS = {
     "empty_summary": "The summary is missing or claims nothing, so it has no scores.",
+    NOT_IN_INPUT: "The input that brought this example has no such system. It does not count as a missing output.",
     "refusal": "The system declined to write a summary, so there are no scores.",
     "truncated": "The answer was cut off by the model's length limit.",
     "empty_source": "The source is missing or has no word, so only the reference metrics are given.",

@@ -14,6 +14,7 @@ from summlens.pipeline.analysis.queries import Queries
 from summlens.pipeline.analysis.selection import Selection
 from summlens.pipeline.analysis.twins import require_twins, twins_in
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.flags import NOT_IN_INPUT
 from summlens.pipeline.basics.quadrants import SUPPORT
 from summlens.pipeline.curate.recipe import FROM_LABELS, MENDING, Recipe, origin
 from summlens.pipeline.store.labels import Label
@@ -109,6 +110,11 @@ def matching(queries: Queries, system: str, selection: Selection) -> Bools:
     return queries.rows_passing(selection.model_copy(update={"systems": (system,)}))
 
 
+def not_in_input(queries: Queries, system: str) -> Bools:
+    """The examples of inputs without this system. No rule keeps them."""
+    return matching(queries, system, Selection(flags=(NOT_IN_INPUT,)))
+
+
 def passing_filters(recipe: Recipe, matches: Callable[[Selection], Bools]) -> Bools:
     rows = matches(recipe.only)
     for selection in recipe.drop:
@@ -145,6 +151,8 @@ def _apply(queries: Queries, recipe: Recipe) -> Cut:
     columns = queries.by_row(recipe.system, list(dict.fromkeys([*MEANS, recipe.by])))
     merits, candidates = _merits(recipe, columns), passing_filters(recipe, matches)
     in_question = passing_filters(_apart_from_faithfulness(recipe), matches)
+    has_system = ~not_in_input(queries, recipe.system)
+    candidates, in_question = candidates & has_system, in_question & has_system
     leaks, copies = _duplicates(queries, recipe, [candidates, in_question, merits])
     candidates &= ~leaks & ~copies
     in_question &= ~leaks & ~copies
@@ -157,7 +165,7 @@ def _apply(queries: Queries, recipe: Recipe) -> Cut:
     needed = {name for selection in (recipe.only, *recipe.drop) for name in selection.numbers_read}
     if recipe.share < 1:
         needed.add(recipe.by)
-    unjudged = ~matches(Selection(ranges=dict.fromkeys(needed, (None, None))))
+    unjudged = has_system & ~matches(Selection(ranges=dict.fromkeys(needed, (None, None))))
     nobody = np.zeros_like(automatic)
     cut = Cut(recipe, columns, leaks, copies, in_question, ranking, size, automatic, nobody, automatic, unjudged)
     if recipe.by in _OF_FAITHFULNESS:

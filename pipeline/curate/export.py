@@ -50,8 +50,23 @@ class Export:
             if _ending(path) == LINE_ALIGNED:
                 found += self._line_aligned(path, mask)
             else:
-                found.append(rows_output(path, Replayed(partial(self._records, mask)), dataset))
+                _, write = rows_output(path, Replayed(partial(self._records, mask)), dataset)
+                found.append((path, partial(self._write_rows, write, mask)))
         return found
+
+    def _write_rows(self, write: Callable[[Path], list[str]], mask: Bools, draft: Path) -> list[str]:
+        """Records stay as they were given, so those of several inputs may differ in their columns."""
+        remarks = write(draft)
+        inputs = [own for own in self._store.manifest.inputs if mask[own.first_row :][: own.examples].any()]
+        if len(layouts := {frozenset(own.columns.items()): own for own in inputs}) > 1:
+            listed = "; ".join(
+                f"{own.name} has {', '.join(dict.fromkeys(own.columns.values()))}" for own in layouts.values()
+            )
+            remarks.append(
+                f"Its rows keep the columns of their inputs, which differ: {listed}. "
+                f"A name that ends in .{LINE_ALIGNED} gives sources and summaries in one layout."
+            )
+        return remarks
 
     def _shards(self, mask: Bools) -> Iterator[tuple[int, Bools, list[int]]]:
         """Those that hold a picked example, each with its part of the mask, and the picked rows."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from summlens.pipeline.analysis.twins import twins_in
 from summlens.pipeline.basics.quadrants import LINE
+from summlens.pipeline.curate.cut import not_in_input
 from summlens.pipeline.curate.mending import Outcome
 from summlens.pipeline.curate.rescoring import rescorer_of
 
@@ -12,6 +13,8 @@ def remarks_on(outcome: Outcome) -> Iterator[str]:
     cut, kept, store = outcome.cut, outcome.kept, outcome.queries.store
     if store.manifest.has_more:
         yield f"The store has only {len(kept):,} of the input's examples. The rest are in neither file."
+    if absent := (not_in_input(outcome.queries, outcome.recipe.system) & ~kept).sum():
+        yield f"Dropped because their input has no summaries by {outcome.recipe.system}: {absent:,}."
     if cut.unjudged.any():
         dropped, stay = (cut.unjudged & ~kept).sum(), (cut.unjudged & kept).sum()
         yield f"Without a score that the filter goes by: {dropped:,} dropped and {stay:,} kept."

@@ -11,10 +11,11 @@ from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE, Example
 from summlens.pipeline.formats.reading.columns import PREFIX, SYSTEM, is_like, names_a_text
 from summlens.pipeline.formats.reading.instructions import Reading
-from summlens.pipeline.formats.reading.read import Input, read
+from summlens.pipeline.formats.reading.read import Input, is_no_input, read
 from summlens.pipeline.running.matching import Matches, match
 from summlens.pipeline.store.manifest import Manifest
 from summlens.pipeline.store.reader import StoreReader
+from summlens.pipeline.store.stored import sample_records
 
 _SAMPLE = 100
 
@@ -45,9 +46,10 @@ class Addition:
 def read_addition(store: StoreReader, input: Any, how: Reading) -> Addition:
     manifest = store.manifest
     has_sources = "document" in manifest.columns
-    if has_sources and _is_nothing(input) and how.side_files and not how.id_file:
+    if has_sources and is_no_input(input) and how.side_files and not how.id_file:
         return _beside_the_store(store, how)
     how = replace(how, by_names=partial(as_before, manifest), no_source=not has_sources and not how.document)
+    how = replace(how, earlier=partial(sample_records, store))
     try:
         given = read(input, how)
     except SummLensError as refusal:
@@ -61,10 +63,6 @@ def read_addition(store: StoreReader, input: Any, how: Reading) -> Addition:
     if any((own.fingerprint, own.columns) == (given.fingerprint, addition.roles) for own in manifest.inputs):
         return addition  # it has been added before
     return replace(addition, matches=match(store, given, addition.systems))
-
-
-def _is_nothing(input: Any) -> bool:
-    return input is None or (isinstance(input, list | tuple) and not input)
 
 
 def as_before(manifest: Manifest, how: Reading, names: list[str]) -> Reading:

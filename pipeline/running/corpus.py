@@ -73,10 +73,6 @@ def encoded(schema: Any) -> str | None:
     return base64.b64encode(schema.remove_metadata().serialize()).decode() if schema else None
 
 
-def size_of(example: Example) -> tuple[int, int]:
-    return len(example.document or ""), sum(len(text or "") for text in example.summaries.values())
-
-
 def work_of(examples: int, source_characters: Any, summary_characters: Any) -> Any:
     """In characters of a source. It takes arrays too."""
     return 500 * examples + source_characters + _SUMMARY_WORK * summary_characters

@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE, Example
+from summlens.pipeline.basics.flags import NOT_IN_INPUT
 from summlens.pipeline.formats.reading.columns import PREFIX
 from summlens.pipeline.formats.reading.examples import MAX_SYSTEMS
 from summlens.pipeline.formats.reading.repeats import Repeats
 from summlens.pipeline.formats.reading.survey import Survey, out_of_order
 from summlens.pipeline.formats.reading.twins import NO_TWIN
 from summlens.pipeline.running.addition import Addition
-from summlens.pipeline.running.corpus import Contents, encoded, size_of, split
+from summlens.pipeline.running.corpus import Contents, encoded, split
 from summlens.pipeline.running.joining import Side, joined, source_flags
 from summlens.pipeline.store.described import InputInfo
 from summlens.pipeline.store.reader import StoreReader
@@ -47,7 +48,18 @@ class Growth:
         )
         brought = addition.systems if addition and (self._joins or self._new) else []
         self._systems = _in_order(old.systems, brought)
-        changed = {old.shard_of(row) for row in sorted(self._joins) if self._joined(row) is not self._held(row)}
+        self._per_summary = {own.name for own in old.metadata if own.per_summary}
+        changed, of_joined = set[int](), Survey()
+        for row in sorted(self._joins):
+            if (example := self._joined(row)) is not self._held(row):
+                changed.add(old.shard_of(row))
+                of_joined.add(example)
+        self._per_summary |= {own.name for own in of_joined.result() if own.per_summary}
+        # A system that joins some examples of an input is expected for all of them.
+        self._expected = {old.input_of(row).name: brought for row in self._joins}
+        for own in old.inputs:
+            if any(_is_absent(self._held(own.first_row), system) for system in self._expected.get(own.name, ())):
+                changed.update(range(old.shard_of(own.first_row), old.shard_of(own.first_row + own.examples - 1) + 1))
         self.is_news = bool(changed or self._new)
         stays = addition and is_scored_alike and self._systems == old.systems
         self._unchanged = {n for n in range(len(old.shards)) if stays and n not in changed and self._is_whole(n)}
@@ -61,14 +73,13 @@ class Growth:
         for example in map(self._example, range(first, total)):
             survey.add(example)
             repeats.add(example)
-            sizes[example.row] = size_of(example)
+            sizes[example.row] = example.size
         self._flags, self._twins, self.hashes = repeats.flags(total), repeats.twins(total), repeats.state()
 
         shards = old.shards if is_scored_alike else split(sizes[: old.examples], shard_work)
         if self._new:
             shards = [*shards, *(old.examples + row for row in split(sizes[old.examples :], shard_work))]
-        per_summary = {own.name for own in old.metadata if own.per_summary}
-        metadata = [replace(own, per_summary=True) if own.name in per_summary else own for own in survey.result()]
+        metadata = [replace(own, per_summary=True) if own.name in self._per_summary else own for own in survey.result()]
         held = Contents(**{name: getattr(old, name) for name in Contents.__annotations__})
         self.contents = replace(held, metadata=metadata, systems=self._systems, examples=total, shards=shards)
         if addition:
@@ -99,9 +110,14 @@ class Growth:
 
     def _example(self, row: int) -> Example:
         """With a place for every system."""
-        example = self._joined(row) if row < self._store.manifest.examples else self._brought(row)
-        of_source = source_flags(example, self._store.manifest.columns)
-        flags = {system: example.flags.get(system, of_source) for system in self._systems}
+        old = self._store.manifest
+        example = self._joined(row) if row < old.examples else self._brought(row)
+        expected = self._expected.get(old.input_of(row).name, ()) if row < old.examples else ()
+        of_source, flags = source_flags(example, old.columns), {}
+        for system in self._systems:
+            flags[system] = [flag for flag in example.flags.get(system, of_source) if flag != NOT_IN_INPUT]
+            if _is_absent(example, system) and system not in expected:
+                flags[system].append(NOT_IN_INPUT)
         return replace(example, summaries={own: example.summaries.get(own) for own in self._systems}, flags=flags)
 
     def _held(self, row: int) -> Example:
@@ -112,7 +128,9 @@ class Growth:
         if row not in self._joins:
             return self._held(row)
         origin = self._store.manifest.input_of(row)
-        return joined(Side(self._held(row), origin.name, origin.columns), self._given(self._joins[row]))
+        return joined(
+            Side(self._held(row), origin.name, origin.columns), self._given(self._joins[row]), self._per_summary
+        )
 
     def _brought(self, row: int) -> Example:
         given = self._given(self._new[row - self._store.manifest.examples])
@@ -178,6 +196,10 @@ class Growth:
             if kind is not None and ours.get(name, kind) == theirs.get(name, kind)
         }
         return encoded(pa.schema(agreed))
+
+
+def _is_absent(example: Example, system: str) -> bool:
+    return system not in example.summaries or NOT_IN_INPUT in example.flags.get(system, ())
 
 
 def _in_order(held: list[str], brought: list[str]) -> list[str]:

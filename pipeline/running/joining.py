@@ -1,5 +1,6 @@
 """One example of a store with what an added input has for it. Nothing that the store holds is overwritten."""
 
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,12 +48,12 @@ class Side:
         return given if is_plain and text is not None else text
 
 
-def joined(ours: Side, theirs: Side) -> Example:
-    """The store's own example, if the input has nothing new for it."""
+def joined(ours: Side, theirs: Side, per_summary: Set[str]) -> Example:
+    """The store's own example, if the input has nothing new for it. `per_summary` are the columns known to be so."""
     old, new = ours.example, theirs.example
     taken = [system for system in new.summaries if _is_news(old, theirs, system)]
     flags = old.flags | {system: source_flags(old, ours.roles) or new.flags.get(system, []) for system in taken}
-    metadata, by_system = _own_columns(old, theirs, taken)
+    metadata, by_system = _own_columns(ours, theirs, taken, per_summary)
     example = replace(
         old,
         summaries=old.summaries | {system: new.summaries[system] for system in taken},
@@ -65,7 +66,8 @@ def joined(ours: Side, theirs: Side) -> Example:
         return old
     is_alike = theirs.roles == ours.roles and "[" not in ours.roles.get("system", "[")  # such as a chat for each system
     write = _with_long_records if grows_by_rows(ours.roles) or is_alike else _with_wide_record
-    return write(replace(ours, example=example), old, theirs, taken)
+    cells = {system: _new_cells(example, old, theirs, system, per_summary) for system in new.summaries}
+    return write(replace(ours, example=example), old, theirs, taken, cells)
 
 
 def source_flags(example: Example, roles: Roles) -> list[str]:
@@ -78,15 +80,23 @@ def _is_news(old: Example, theirs: Side, system: str) -> bool:
     new = theirs.example
     if system not in old.summaries:
         return new.summaries[system] is not None or bool(new.flags.get(system)) or "system" not in theirs.roles
-    held, given = _texts(old, system), _texts(new, system)
-    if held and not given <= held:
+    if _differs(old, new, system):
         what = "another reference" if system == REFERENCE else f"another summary by {system}"
         raise SummLensError(
             f"The store has {what} for the example {old.id[:80]!r} than {theirs.name} has. Nothing was added.\n"
             "To add these summaries as a system of their own, name it: --summary-file NAME=FILE\n"
-            "To replace summaries, score the whole input with --rescore, which redoes only what has changed."
+            "To replace summaries, score a file of all that the store is to hold with --rescore, or give a new -o."
         )
-    return bool(given) and not held
+    return bool(_texts(new, system)) and not _texts(old, system)
+
+
+def conflicts(old: Example, new: Example) -> bool:
+    """Whether joining them would replace a summary."""
+    return any(_differs(old, new, system) for system in new.summaries if system in old.summaries)
+
+
+def _differs(old: Example, new: Example, system: str) -> bool:
+    return bool(held := _texts(old, system)) and not _texts(new, system) <= held
 
 
 def _texts(example: Example, system: str) -> set[str]:
@@ -94,23 +104,34 @@ def _texts(example: Example, system: str) -> set[str]:
     return {" ".join(text.split()) for text in texts} - {""}
 
 
-def _own_columns(old: Example, theirs: Side, taken: list[str]) -> tuple[Cells, dict[str, Cells]]:
-    """A column describes the example while its summaries agree in it, and each summary once they differ."""
-    new = theirs.example
+def _own_columns(ours: Side, theirs: Side, taken: list[str], per_summary: Set[str]) -> tuple[Cells, dict[str, Cells]]:
+    """A column describes the example while its summaries agree in it, and each summary once they differ.
+
+    Who had which cell is always written down, since the column may prove to be per summary in another example.
+    """
+    old, new = ours.example, theirs.example
     metadata, by_system = dict(old.metadata), {system: dict(own) for system, own in old.summary_metadata.items()}
     only_of_outputs = "system" in theirs.roles or "document" not in theirs.roles
-    for name in dict.fromkeys(name for own in (new.metadata, *new.summary_metadata.values()) for name in own):
+    newcomers = set(taken) - {REFERENCE}
+    for name in dict.fromkeys(
+        name for own in (old.metadata, new.metadata, *new.summary_metadata.values()) for name in own
+    ):
         shared, held, given = old.metadata.get(name), _by_system(old, name), _by_system(new, name)
-        if shared is None and not held and not only_of_outputs and new.metadata.get(name) is not None:
+        is_of_example = not only_of_outputs and name not in per_summary and new.metadata.get(name) is not None
+        if shared is None and not held and is_of_example:
             metadata[name] = new.metadata[name]
             continue
         given = {
             system: cell for system, cell in given.items() if system in taken or (shared is None and system not in held)
         }
-        if given and (set(given.values()) != {shared} or any(name in own for own in by_system.values())):
-            for system, cell in (held | given).items():
-                by_system.setdefault(system, {})[name] = cell
-            metadata[name] = shared if set(given.values()) == {shared} else None
+        if not given and not (newcomers and held):
+            continue
+        for system, cell in (held | given).items():
+            by_system.setdefault(system, {})[name] = cell
+        # In long form a cell is its row's, unless the rows of several systems agree in it.
+        is_of_summaries = name in per_summary or ("system" in ours.roles and len(held) == 1)
+        if set(given.values()) - {shared} or (is_of_summaries and newcomers - given.keys()):
+            metadata[name] = None
     return metadata, by_system
 
 
@@ -123,34 +144,39 @@ def _by_system(example: Example, name: str) -> dict[str, str]:
     return dict.fromkeys(writers or [REFERENCE], shared)
 
 
-def _new_cells(example: Example, old: Example, theirs: Side, system: str) -> dict[str, Any]:
+def _new_cells(example: Example, old: Example, theirs: Side, system: str, per_summary: Set[str]) -> dict[str, Any]:
     """Those of one summary that the input has brought."""
-    held = old.summary_metadata.get(system, {})
     return {
         name: theirs.as_given(system, name, cell)
         for name, cell in example.summary_metadata.get(system, {}).items()
-        if held.get(name) is None and cell is not None and cell != old.metadata.get(name)
+        if cell is not None and system not in _by_system(old, name)
+        if name in per_summary or cell != old.metadata.get(name)
     }
 
 
-def _with_wide_record(ours: Side, old: Example, theirs: Side, taken: list[str]) -> Example:
+def _with_wide_record(
+    ours: Side, old: Example, theirs: Side, taken: list[str], by_system: dict[str, dict[str, Any]]
+) -> Example:
     example = ours.example
     more = {ours.roles.get(PREFIX + system, PREFIX + system): theirs.summary_as_given(system) for system in taken}
     for name, cell in example.metadata.items():
         if cell is not None and old.metadata.get(name) is None:
             more[name] = theirs.as_given("", name, cell)
-    for system in theirs.example.summaries:
-        more |= {f"{name}:{system}": cell for name, cell in _new_cells(example, old, theirs, system).items()}
+    for system, cells in by_system.items():
+        more |= {f"{name}:{system}": cell for name, cell in cells.items()}
     return replace(example, records=[_filled(old.records[0], more), *old.records[1:]])
 
 
-def _with_long_records(ours: Side, old: Example, theirs: Side, taken: list[str]) -> Example:
+def _with_long_records(
+    ours: Side, old: Example, theirs: Side, taken: list[str], by_system: dict[str, dict[str, Any]]
+) -> Example:
     example, roles, new = ours.example, ours.roles, theirs.example
     records, numbers = list(old.records), list(old.record_numbers)
     of_summaries = {name for own in old.summary_metadata.values() for name in own if example.metadata.get(name) is None}
+    of_summaries |= {name.partition(".")[0] for name in of_summaries} - set(roles.values())  # as in `judge.verdict`
     template = {name: value for name, value in AS_TYPED.decode(records[0]).items() if name not in of_summaries}
-    for system in new.summaries:
-        cells, place = _new_cells(example, old, theirs, system), theirs.record_of(system)
+    for system, cells in by_system.items():
+        place = theirs.record_of(system)
         if system not in taken:
             if cells:
                 own = ours.record_of(system)

@@ -3,12 +3,17 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import starmap
 from typing import NamedTuple
 
 from summlens.pipeline.basics.counting import counted
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.formats.reading.read import Input
+from summlens.pipeline.running.joining import conflicts
+from summlens.pipeline.store.described import InputInfo
 from summlens.pipeline.store.reader import StoreReader
+from summlens.pipeline.store.stored import stored_examples
 
 _SAME_WORDS, _ENOUGH_WORDS = 0.9, 20  # two sources that share so much of the shorter are versions of one
 
@@ -28,27 +33,49 @@ class _Head(NamedTuple):
 
 
 def match(store: StoreReader, given: Input, systems: list[str]) -> Matches:
-    """By id where both have ids, and otherwise by source. `systems` are those of the input."""
+    """By id where both examples have one, and otherwise by source. `systems` are those of the input."""
     roles, manifest = given.rows.columns.roles, store.manifest
     theirs = [_head(e.row, e.id, e.document, e.references) for e in given.rows]
     brings_a_system = not set(systems) <= set(manifest.systems)
     if "document" not in roles and "document" in manifest.columns:
         return _without_sources(store, given, theirs)
-    if "id" in roles and "id" in manifest.columns:
-        return _by_id(store, given, theirs, brings_a_system=brings_a_system)
+    found = _by_id(store, given, theirs, brings_a_system=brings_a_system) if "id" in roles else Matches()
+    inputs = [own for own in manifest.inputs if own.examples and not ("id" in roles and "id" in own.columns)]
+    rest = [theirs[row] for row in _rest(theirs, found.joined)]
+    joined = found.joined | _by_source(store, given, inputs, rest, brings_a_system=brings_a_system)
+    return Matches(joined, _rest(theirs, joined), found.notes)
 
-    # Without ids, a source that comes again is a duplicate, unless the input is plainly about the same examples.
-    joined: dict[int, int] = {}
-    if brings_a_system or len(theirs) >= manifest.examples:
-        keys: list[Callable[[_Head], Hashable]] = [lambda h: (h.source, h.references), lambda h: h.source]
-        joined = _paired(_heads(store), theirs, keys)
-        if len(joined) < manifest.examples and not (brings_a_system and 2 * len(joined) > len(theirs)):
-            joined = {}
-    return Matches(joined, _rest(theirs, joined))
+
+def _by_source(
+    store: StoreReader, given: Input, inputs: list[InputInfo], theirs: list[_Head], *, brings_a_system: bool
+) -> dict[int, int]:
+    """A source that comes again is a duplicate, unless the input is plainly about the same examples."""
+    inputs = [own for own in inputs if brings_a_system or own.examples <= len(theirs)]
+    heads = _heads(store) if inputs and theirs else []
+    parts = [heads[own.first_row : own.first_row + own.examples] for own in inputs]
+    keys: list[Callable[[_Head], Hashable]] = [lambda h: (h.source, h.references), lambda h: h.source]
+    joined = _paired([head for part in parts for head in part], theirs, keys)
+    if len(joined) == store.manifest.examples or (brings_a_system and 2 * len(joined) > len(theirs)):
+        return joined
+
+    joined = {}
+    stored = lru_cache(1)(partial(stored_examples, store))
+
+    def agrees(row: int, their_row: int) -> bool:
+        shard = store.manifest.shard_of(row)
+        return not conflicts(stored(shard)[row - store.manifest.shards[shard]], given.rows.example(their_row))
+
+    for part in parts:  # all of an earlier input, as in a log that has grown since
+        pairs = _paired(part, theirs, keys)
+        if len(pairs) == len(part) and all(starmap(agrees, pairs.items())):
+            joined |= pairs
+            taken = set(pairs.values())
+            theirs = [head for head in theirs if head.row not in taken]
+    return joined
 
 
 def _by_id(store: StoreReader, given: Input, theirs: list[_Head], *, brings_a_system: bool) -> Matches:
-    ours = _heads(store, {head.id for head in theirs})
+    ours = [head for head in _heads(store, {head.id for head in theirs}) if store.manifest.has_id(head.row)]
     joined = _paired(ours, theirs, [lambda h: (h.id, h.source, h.references), lambda h: (h.id, h.source)])
     joined = _paired(ours, [head for head in theirs if head.source is None], [lambda h: h.id], joined)
     new, free = _rest(theirs, joined), {head.id: head.row for head in ours if head.row not in joined}

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from summlens.pipeline.basics.example import REFERENCE, Example
+from summlens.pipeline.basics.flags import NOT_IN_INPUT
 from summlens.pipeline.formats.reading.repeats import CROSS_ROW
 from summlens.pipeline.scoring.rows import EXAMPLES, SCORES, Tables
 from summlens.pipeline.store.reader import StoreReader
@@ -123,7 +124,10 @@ def _of_all_scored(examples: Sequence[Example]) -> Hashes:
     hashes = []
     for example in examples:
         shared = _hash(*(getattr(example, name) for name in _SCORED))
-        hashes += [_hash(shared, system == REFERENCE, text) for system, text in example.summaries.items()]
+        hashes += [
+            _hash(shared, system == REFERENCE, text, NOT_IN_INPUT in example.flags.get(system, ()))
+            for system, text in example.summaries.items()
+        ]
     return np.array(hashes, np.uint64)
 
 

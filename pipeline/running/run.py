@@ -10,11 +10,11 @@ import pyarrow as pa
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import Example
 from summlens.pipeline.basics.progress import Advance
-from summlens.pipeline.running.corpus import Corpus, size_of, split
+from summlens.pipeline.running.corpus import Corpus, split
 from summlens.pipeline.running.executor import Work
 from summlens.pipeline.running.reuse import Earlier
 from summlens.pipeline.running.shard import Group, Shard, scoring_failed
-from summlens.pipeline.running.upgrade import anchor_old_labels
+from summlens.pipeline.running.upgrade import keep_labels
 from summlens.pipeline.scoring.rows import EXAMPLES
 from summlens.pipeline.store.folder import holds_manifest, promote_successor, writing
 from summlens.pipeline.store.manifest import TABLES, Manifest, shard_path
@@ -52,7 +52,7 @@ class Run:
             work(self._shards(advance), advance)
             self._refuse_failure()
             if self.replaces_scores:
-                anchor_old_labels(self.store)
+                keep_labels(self.store, self.folder)
             save_hashes(self.store, self.manifest, self.corpus.hashes)
             if self.replaces_scores:
                 promote_successor(self.store)
@@ -85,7 +85,7 @@ class Run:
         if not examples:
             return []
         bare = [replace(example, records=[], metadata={}, summary_metadata={}) for example in examples]
-        firsts = split(np.array(list(map(size_of, bare))), self.group_work)
+        firsts = split(np.array([example.size for example in bare]), self.group_work)
         return [bare[start:end] for start, end in zip(firsts, [*firsts[1:], None], strict=True)]
 
     def _refuse_failure(self) -> None:

@@ -13,7 +13,6 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
-from summlens.pipeline.running.corpus import size_of
 from summlens.pipeline.running.forks import Score, ask
 from summlens.pipeline.running.shard import Group
 from summlens.pipeline.scoring.rows import Tables
@@ -70,7 +69,7 @@ def spawned(settings: Settings, score_here: Score, count: int) -> Iterator[Score
         try:
             if pipe:
                 return ask(pipe, group)
-            before, characters = characters, characters + sum(sum(size_of(example)) for example in group)
+            before, characters = characters, characters + sum(sum(example.size) for example in group)
             for _ in range(count if before <= _HEAD_START < characters else 0):
                 threading.Thread(target=start_worker, daemon=True).start()
             return score_here(group)

@@ -1,5 +1,6 @@
 """Sets a run up: loads the models, takes the folder, and finds out what is left to do."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from summlens.pipeline.running.addition import Addition
 from summlens.pipeline.running.corpus import Corpus, OneInput
 from summlens.pipeline.running.executor import Executor
 from summlens.pipeline.running.growth import Growth
+from summlens.pipeline.running.losses import refuse_losses
 from summlens.pipeline.running.reuse import Earlier
 from summlens.pipeline.running.run import Run
 from summlens.pipeline.scoring.settings import Description
@@ -17,6 +19,7 @@ from summlens.pipeline.store.folder import check_folder, claim_folder, claim_suc
 from summlens.pipeline.store.manifest import Manifest, differences, finished_shards, load_manifest
 from summlens.pipeline.store.reader import StoreReader
 from summlens.pipeline.store.shards import is_sound
+from summlens.pipeline.text.language import language_of
 from summlens.pipeline.text.tokenizer import choose_language
 
 _GROUPS_A_SHARD, _GPU_GROUPS_A_SHARD = 32, 4  # a GPU wants large batches
@@ -31,31 +34,30 @@ def start(given: Input, folder: Path, executor: Executor, choices: Choices, *, r
     """Makes the store, or takes up an earlier run of the same input and settings. An empty language is detected."""
     check_folder(folder)
     language, notes = choose_language(choices.language, given.sample_texts())
-    choices = replace(choices, language=language)
+    choices = replace(choices, preset=choices.preset or "default", language=language)
     settings = choices.for_scorer()
     scoring = executor.load(settings)
     corpus = OneInput(given, settings.preset.shard_work, notes)
     with writing(folder):
         store = StoreReader(folder) if (folder / MANIFEST).exists() else None
+        if store:
+            refuse_losses(store, given)
         target = claim_folder(folder, _manifest(corpus, choices, scoring, store), rescore=rescore)
-        run = _run(corpus, folder, target, scoring)
-    if store and run.replaces_scores and len(store.manifest.inputs) > 1:
-        names = ", ".join(own.name for own in store.manifest.inputs)
-        run.remarks.append(
-            f"The store was made of {names}, and will hold only {given.name}. "
-            "To keep them all, stop now, and give --rescore without an input."
-        )
-    return run
+        return _run(corpus, folder, target, scoring)
 
 
 def start_growing(store: StoreReader, addition: Addition | None, executor: Executor, choices: Choices) -> Run | None:
     """For the store's own examples and an addition's, if there is one. None if that holds nothing new."""
+    choices = _amended(store.manifest.settings, choices)
     settings = choices.for_scorer()
     scoring = executor.load(settings)
     unlike = differences(scoring.signature, store.manifest.signature)
     corpus = Growth(store, addition, settings.preset.shard_work, is_scored_alike=not unlike)
     if addition and not corpus.is_news:
         return None
+    if addition:
+        notes = [*corpus.contents.notes, *_language_notes(addition, choices.language)]
+        corpus.contents = replace(corpus.contents, notes=list(dict.fromkeys(notes)))
     with writing(store.folder):
         store.require_unchanged()
         target = claim_successor(store.folder, _manifest(corpus, choices, scoring, store))
@@ -66,6 +68,23 @@ def start_growing(store: StoreReader, addition: Addition | None, executor: Execu
             "So that all its rows can be compared, the earlier ones are scored again too."
         )
     return run
+
+
+def _amended(held: Choices, given: Choices) -> Choices:
+    """The store's own settings hold, but for those that are given."""
+    if given.preset == "lexical":  # it takes none of the models
+        held = Choices(given.preset, held.language, spacy_model=held.spacy_model)
+    return replace(held, **{name: value for name, value in vars(given).items() if value})
+
+
+def _language_notes(addition: Addition, language: str) -> list[str]:
+    votes = Counter(map(language_of, filter(None, addition.given.sample_texts())))
+    return [
+        f"{addition.name} seems to be in the language {found!r}, but is scored in the store's, {language!r}. "
+        "For the right word splitting and models, score it into a store of its own."
+        for found, count in votes.items()
+        if found not in (None, language) and language != "xx" and 2 * count > votes.total()
+    ]
 
 
 def _manifest(corpus: Corpus, choices: Choices, scoring: Description, store: StoreReader | None) -> Manifest:

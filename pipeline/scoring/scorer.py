@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from summlens.pipeline.basics.cores import cores
 from summlens.pipeline.basics.example import REFERENCE, Example
+from summlens.pipeline.basics.flags import NOT_IN_INPUT
 from summlens.pipeline.metrics.findings import Baselines, Comparison, Encoded, Findings
 from summlens.pipeline.scoring.arguments import Passages, Texts, example_of, examples_of
 from summlens.pipeline.scoring.presets import choose_models
@@ -156,7 +157,7 @@ class Scorer:
         refuses = not summary and summary_prose(raw or "").is_refusal
         comparison = Comparison(summary, source, self._baselines) if summary and source else None
         faults = {
-            "empty_summary": not summary and not refuses,
+            "empty_summary": not summary and not refuses and NOT_IN_INPUT not in example.flags.get(system, ()),
             "refusal": refuses,
             "empty_source": not source,
             "longer_than_source": summary and source and len(summary.text.words) > len(source.text.words),

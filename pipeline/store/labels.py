@@ -1,15 +1,13 @@
 """What people have said of summaries. An append-only SQLite log in the store, which outlives its scores."""
 
-import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.strict import Strict
+from summlens.pipeline.store.sqlite import transaction
 
 FORMAT = 3
 _UPGRADES: tuple[list[str], ...] = (  # from each format to the next; an empty file has format 0
@@ -88,7 +86,7 @@ class Labels:
         """Not to be changed by the caller. Only what was logged since the last call is read, and nothing is written."""
         if not self._path.exists():
             return self._log
-        with self._lock, self._open("BEGIN") as (database, version):
+        with self._lock, transaction(self._path, "BEGIN", FORMAT) as (database, version):
             columns = ", ".join(Change._fields if version > 1 else Change._fields[:5])
             query = f"SELECT rowid, {columns} FROM changes WHERE rowid > ? ORDER BY rowid"
             if version and (rows := database.execute(query, [self._log.revision]).fetchall()):
@@ -97,7 +95,7 @@ class Labels:
 
     def append(self, decide: Callable[[Log], Iterable[Change]]) -> range:
         """Logs what `decide` makes of the log, with no other writer in between, and gives the new rowids."""
-        with self._open("BEGIN IMMEDIATE") as (database, version):
+        with transaction(self._path, "BEGIN IMMEDIATE", FORMAT) as (database, version):
             log = self.log()
             changes = list(decide(log))
             needed = FORMAT if any(change.field == "correction" for change in changes) else 2
@@ -109,15 +107,3 @@ class Labels:
                 columns = ", ".join(Change._fields)
                 database.executemany(f"INSERT INTO changes ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", changes)
         return range(log.revision + 1, log.revision + 1 + len(changes))
-
-    @contextmanager
-    def _open(self, begin: str) -> Iterator[tuple[sqlite3.Connection, int]]:
-        try:
-            with closing(sqlite3.connect(self._path, timeout=30)) as database, database:
-                database.execute(begin)
-                [version] = database.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT:
-                    raise SummLensError(f"{self._path} has format {version}, and this SummLens reads up to {FORMAT}.")
-                yield database, version
-        except sqlite3.Error as error:
-            raise SummLensError(f"The labels in {self._path} cannot be read or saved: {error}.") from error

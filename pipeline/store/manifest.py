@@ -81,6 +81,10 @@ class Manifest:
     def input_of(self, row: int) -> InputInfo:
         return next(own for own in self.inputs if own.first_row <= row < own.first_row + own.examples)
 
+    def has_id(self, row: int) -> bool:
+        """Whether the input that brought it has ids. Otherwise its id is only its number there."""
+        return "id" in self.input_of(row).columns
+
     @property
     def signature_line(self) -> str:
         return "|".join(f"{key}:{value}" for key, value in self.signature.items())

@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.basics.example import REFERENCE
 from summlens.pipeline.basics.files import MANIFEST
 from summlens.pipeline.store.described import OWN
 from summlens.pipeline.store.folder import settle
@@ -55,7 +57,7 @@ class StoreReader:
         return [cell for shard in shards for cell in self.own_cells(shard, [name])[name].to_pylist()]
 
     def own_cells(self, shard: int, names: list[str], rows: range | None = None) -> dict[str, Any]:
-        """The same for one shard, in Arrow. Where no summary has a cell of its own, all have their example's."""
+        """The same for one shard, in Arrow. Where no summary has a cell of its own, outputs have their example's."""
         systems = self.manifest.systems
         per_summary = {own.name for own in self.manifest.metadata if own.per_summary}.intersection(names)
         examples = self.read("examples", shard, rows, ["metadata", "summary_metadata"] if per_summary else ["metadata"])
@@ -66,12 +68,22 @@ class StoreReader:
             if name in per_summary:
                 by_system = [pc.map_lookup(examples["summary_metadata"], system, "first") for system in systems]
                 cells = [pc.map_lookup(own, name, "first") for own in by_system]
-                none_has = pc.coalesce(*cells).is_null()
-                cells = [pc.if_else(none_has, shared, own) for own in cells]
+                is_handed_down = pc.and_(pc.coalesce(*cells).is_null(), shared.is_valid()).to_numpy()
+                if is_handed_down.any():
+                    heirs = self._writers(shard, rows) & is_handed_down
+                    cells = [pc.if_else(is_heir, shared, own) for is_heir, own in zip(heirs, cells, strict=True)]
                 found[name] = pa.concat_arrays([own.combine_chunks() for own in cells]).take(places)
             else:
                 found[name] = shared.take(places % len(examples))
         return found
+
+    def _writers(self, shard: int, rows: range | None) -> NDArray[np.bool_]:
+        """By system and example: who has a summary. The reference counts only where nobody else has."""
+        systems = np.array(self.manifest.systems)
+        summaries = self.read("scores", shard, columns=["summary"])["summary"]
+        has = summaries.is_valid().to_numpy().reshape(-1, len(systems))[slice(None) if rows is None else rows].T
+        has[systems == REFERENCE] &= ~has[systems != REFERENCE].any(axis=0)
+        return np.asarray(has, bool)
 
     def input_names(self, rows: Any) -> Any:
         """The input that brought each of these rows."""

@@ -6,13 +6,12 @@ Like the labels, it is an append-only SQLite log that knows summaries by anchor,
 import json
 import sqlite3
 import threading
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from summlens.pipeline.basics.errors import SummLensError
+from summlens.pipeline.store.sqlite import transaction
 
 FORMAT = 1
 _TABLES = (
@@ -65,14 +64,14 @@ class Verdicts:
         """Only what was logged since the last call is read, and nothing is written."""
         if not self._path.exists():
             return self._log
-        with self._lock, self._open("BEGIN") as (database, version):
+        with self._lock, transaction(self._path, "BEGIN", FORMAT) as (database, version):
             if version:
                 self._log = _caught_up(self._log, database)
             return self._log
 
     def claims(self, rowids: Iterable[int]) -> dict[int, Claims]:
         query = "SELECT rowid, claims FROM verdicts WHERE rowid IN (SELECT value FROM json_each(?))"
-        with self._open("BEGIN") as (database, _):
+        with transaction(self._path, "BEGIN", FORMAT) as (database, _):
             return {rowid: json.loads(text) for rowid, text in database.execute(query, [json.dumps(list(rowids))])}
 
     def add(self, verdicts: Iterable[tuple[str, str, Verdict, Claims]]) -> None:
@@ -91,22 +90,10 @@ class Verdicts:
     def _insert(self, statement: str, rows: list[Any]) -> None:
         if not rows:
             return
-        with self._open("BEGIN IMMEDIATE") as (database, version):
+        with transaction(self._path, "BEGIN IMMEDIATE", FORMAT) as (database, version):
             for creation in () if version else (*_TABLES, f"PRAGMA user_version = {FORMAT}"):
                 database.execute(creation)
             database.executemany(statement, rows)
-
-    @contextmanager
-    def _open(self, begin: str) -> Iterator[tuple[sqlite3.Connection, int]]:
-        try:
-            with closing(sqlite3.connect(self._path, timeout=30)) as database, database:
-                database.execute(begin)
-                [version] = database.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT:
-                    raise SummLensError(f"{self._path} has format {version}, and this SummLens reads up to {FORMAT}.")
-                yield database, version
-        except sqlite3.Error as error:
-            raise SummLensError(f"The verdicts in {self._path} cannot be read or saved: {error}.") from error
 
 
 def _caught_up(log: VerdictLog, database: sqlite3.Connection) -> VerdictLog:

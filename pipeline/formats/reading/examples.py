@@ -1,7 +1,9 @@
 """From records to examples: one record each in wide form, and one for each system in long form."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from summlens.pipeline.basics.errors import SummLensError
@@ -9,6 +11,7 @@ from summlens.pipeline.basics.example import REFERENCE, Example
 from summlens.pipeline.formats.reading.chats import Turn, is_length_limit, last_answer, text_of, turns_in
 from summlens.pipeline.formats.reading.columns import PASSAGES, SYSTEM_PROMPT, Columns, is_like
 from summlens.pipeline.formats.reading.fields import Fields, cell_text, rows_in
+from summlens.pipeline.formats.reading.instructions import EarlierRecords
 from summlens.pipeline.formats.reading.prompts import Template
 from summlens.pipeline.formats.reading.records import Record, Spool, clean
 from summlens.pipeline.formats.reading.roles import is_prompt
@@ -22,7 +25,7 @@ _MOST_SHORT_PASSAGES = 5  # a longer list of single sentences is one text
 
 
 class ExampleMaker:
-    def __init__(self, columns: Columns, sample: Sample, spool: Spool) -> None:
+    def __init__(self, columns: Columns, sample: Sample, spool: Spool, earlier: EarlierRecords | None) -> None:
         self.columns = columns
         document = columns.document or ""
         self._system_prompts = [
@@ -39,8 +42,12 @@ class ExampleMaker:
             self._ends_in_summary = wraps_source
             if wraps_source or sample[document].chats:
                 spread = range(0, len(spool), max(1, len(spool) // _TEMPLATE_SAMPLE))
-                prompts = (self._prompt(self.rows_of(spool[i])[0]) for i in spread)
-                self._template = Template(prompts, is_conversation=not wraps_source)
+                is_chat = bool(sample[document].chats) or holds_summary or "[" in document
+                learn = partial(Template, is_conversation=not wraps_source, is_chat=is_chat)
+                self._template = learn(self._prompt(self.rows_of(spool[i])[0]) for i in spread)
+                for records in earlier(document) if earlier else ():
+                    with suppress(SummLensError):  # they may not fit this input's other columns
+                        self._template.adopt(learn(self._prompt(self.rows_of(Record("", own))[0]) for own in records))
 
     def rows_of(self, record: Record) -> list[Fields]:
         columns = self.columns

@@ -76,7 +76,8 @@ def under_header(name: str, rows: Iterable[Row], how: Reading) -> Iterator[Recor
     numbered, top, seen = enumerate(rows, 1), list[tuple[int, Row]](), list[tuple[int, Row]]()
     for number, row in numbered:
         seen.append((number, row))
-        top += [(number, row)] * is_filled(row)
+        if is_filled(row):
+            top.append((number, row))
         if len(top) == HEADER_WITHIN:
             break
     if not top:

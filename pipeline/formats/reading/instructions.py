@@ -1,8 +1,11 @@
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from summlens.pipeline.basics.errors import SummLensError
+
+# For a source column: some records of each earlier input that has it, whose prompts show their instruction.
+EarlierRecords = Callable[[str], Iterable[list[str]]]
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Reading:
     no_source: bool = False
     needs_summaries: bool = True
     by_names: Callable[["Reading", list[str]], "Reading"] | None = None  # amends these once the columns are known
+    earlier: EarlierRecords | None = None
 
     reference_files: Sequence[Path] = ()
     summary_files: Mapping[str, Path] = field(default_factory=dict)

@@ -84,7 +84,7 @@ def _folder(folder: Path, how: Reading) -> Origin:
         return Origin(str(folder), _from_datasets(str(folder), how, is_saved=True), files_under(folder))
     contents = contents_of(folder, how)
     if left := contents.passed_over:
-        more = f" and {len(left) - 3:,} more" * (len(left) > 3)
+        more = f" and {len(left) - 3:,} more" if len(left) > 3 else ""
         names = ", ".join(str(path.relative_to(folder)) for path in left[:3])
         how.notes.append(f"These files of {folder} were not read: {names}{more}.")
     files = _only_files(contents.chosen)

@@ -62,7 +62,7 @@ class _Frame:
 class Template:
     """What the prompts of an input have in common."""
 
-    def __init__(self, prompts: Iterable[Sequence[Turn]], *, is_conversation: bool = False) -> None:
+    def __init__(self, prompts: Iterable[Sequence[Turn]], *, is_conversation: bool, is_chat: bool) -> None:
         """In a conversation, only a system message can be an instruction: a greeting is shared too."""
         distinct = [own for own in dict.fromkeys(map(tuple, prompts)) if any(turn.text for turn in own)]
         counts = Counter(turn for own in distinct for turn in set(own))
@@ -74,7 +74,14 @@ class Template:
         elif all(_is_only_a_request(turn.text) for turn in counts if turn not in self._shared):
             self._shared = set()  # one text, and several requests about it
         kept = (self._sorted(own)[0] for own in distinct)
-        self._frames = _frames({max((turn.text for turn in own), key=len) for own in kept if own})
+        self._frames = _frames({max((turn.text for turn in own), key=len) for own in kept if own}, is_chat=is_chat)
+
+    def adopt(self, earlier: "Template") -> None:
+        """What was an instruction in an earlier input is one here too, where there may be too few prompts to tell."""
+        self._recurring |= earlier._recurring
+        self._shared |= earlier._shared
+        frames = [*earlier._frames, *self._frames]
+        self._frames = sorted(frames, key=lambda frame: (len(frame.before), len(frame.after)), reverse=True)
 
     def split(self, turns: Sequence[Turn]) -> Source:
         kept, asked = self._sorted(turns)
@@ -134,18 +141,20 @@ def _drafts(turns: Sequence[Turn], kept: list[Turn]) -> list[Turn]:
     return answers if any(_SUMMARISE.search(turn.text) for turn in turns[:first]) else []
 
 
-def _frames(texts: set[str]) -> list[_Frame]:
+def _frames(texts: set[str], *, is_chat: bool) -> list[_Frame]:
     """That of each group of texts that open with one instruction, and last that of all of them."""
     groups = defaultdict(list)
     for text in sorted(texts):
         groups[text.partition("\n")[0]].append(text)
     instructed = [own for line, own in groups.items() if _asks(line[:_REQUEST_LENGTH])]
-    frames = [_frame(own) for own in [*instructed, sorted(texts)] if len(own) > 1]
+    frames = [_frame(own, is_chat=is_chat) for own in [*instructed, sorted(texts)] if len(own) > 1]
     return [frame for frame in frames if frame.before or frame.after]
 
 
-def _frame(texts: list[str]) -> _Frame:
+def _frame(texts: list[str], *, is_chat: bool) -> _Frame:
     before = _opening(commonprefix(texts))  # noqa: RUF071
+    if not is_chat and not _instructs(before):  # versions of one story open alike too
+        before = _with_marks(before, 0)
     rests = [text[len(before) :] for text in texts]
     ending = commonprefix([rest[::-1] for rest in rests])[::-1]  # noqa: RUF071
     after = _closing(ending, has_opening=bool(before))
@@ -153,6 +162,12 @@ def _frame(texts: list[str]) -> _Frame:
     if all(_is_only_a_request(re.sub(r"^\w+: ", "", middle)) for middle in middles):
         return _Frame("", "")  # one text, and several requests about it
     return _Frame(before, after)
+
+
+def _instructs(opening: str) -> bool:
+    """One of its sentences asks for something, or it leads up to the text."""
+    leads_up = opening.rstrip().endswith((":", "：", ">", '"""', "```"))
+    return leads_up or any(map(_asks, re.split(r"(?<=[.!?:])\s|\n", opening)))
 
 
 def _opening(shared: str) -> str:

@@ -95,6 +95,10 @@ class Input:
             yield example if twin == NO_TWIN else replace(example, twin=twin)
 
 
+def is_no_input(given: Any) -> bool:
+    return given is None or (isinstance(given, list | tuple) and not given)
+
+
 def read(given: Any, how: Reading) -> Input:
     if any(count is not None and count < 1 for count in (how.limit, how.sample)):
         raise SummLensError("--limit and --sample must be 1 or more.")
@@ -145,7 +149,7 @@ def _all_rows(origin: Origin, how: Reading) -> Rows:
 
 def arranged(spool: Spool, sample: Sample, how: Reading) -> Rows:
     """The records as examples."""
-    maker = ExampleMaker(columns_or_advice(sample, how), sample, spool)
+    maker = ExampleMaker(columns_or_advice(sample, how), sample, spool, how.earlier)
     groups: Sequence[int | list[int]] = range(len(spool))
     systems: list[str] = []
     if maker.columns.system:
@@ -157,7 +161,7 @@ def arranged(spool: Spool, sample: Sample, how: Reading) -> Rows:
         groups, systems = group_long_form(spool, maker)
         is_one_name = len(systems) == 1 and len(systems[0]) <= _NAME_LENGTH
         if not how.system_column and len(groups) == len(spool) and not is_one_name:  # a car's model, or a prompt
-            maker = ExampleMaker(columns_or_advice(sample, how, may_be_long=False), sample, spool)
+            maker = ExampleMaker(columns_or_advice(sample, how, may_be_long=False), sample, spool, how.earlier)
             systems = systems if maker.columns.system else []
     if twice := set(systems) & set(maker.columns.outputs):
         raise SummLensError(
@@ -175,7 +179,7 @@ def _checked(origin: Origin, rows: Rows, how: Reading, *, has_more: bool) -> Inp
     sizes = np.zeros((len(rows.groups), 2), np.intp)
     for example in rows:
         digest.update("".join(f"{record}\n" for record in example.records).encode())
-        sizes[example.row] = len(example.document or ""), sum(len(text or "") for text in example.summaries.values())
+        sizes[example.row] = example.size
         repeats.add(example)
         survey.add(example)
 
