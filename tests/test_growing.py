@@ -162,9 +162,9 @@ def test_another_dataset_keeps_its_own_columns_and_types(run, tmp_path):
     assert store.scores().dropna(subset="lexical").groupby("input").size().to_dict() == {"DataFrame": 2, "first": 6}
     store.add(other.assign(id=["y", "z"], body=["Rain fell on it.", "Hail fell on it."]))  # the names are remembered
     assert store.manifest.examples == 7 and [own.name for own in store.manifest.inputs][2] == "DataFrame (2)"
-    store.filter(tmp_path / "out.parquet")
-    assert pd.read_parquet(tmp_path / "out.parquet").when.dropna().tolist() == other.when.tolist() * 2
-    assert [json.loads(line) for line in exported(store, tmp_path).splitlines()[:3]] == first
+    store.filter(tmp_path / "out.parquet", system="gpt")
+    assert pd.read_parquet(tmp_path / "out.parquet").when.tolist() == other.when.tolist() * 2
+    assert [json.loads(line) for line in exported(store, tmp_path).splitlines()] == first
 
 
 def test_long_form_grows_with_its_ratings(run, file, tmp_path):
