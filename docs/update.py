@@ -18,9 +18,15 @@ MARK = "<!-- From here on, `python docs/update.py` writes this page. -->\n"
 _METHODS = (
     "scores",
     "claims",
+    "add",
+    "add_metric",
     "filter",
+    "twins",
     "report",
     "write_report",
+    "judge",
+    "verdicts",
+    "import_verdicts",
     "labelled",
     "export_labels",
     "import_labels",
@@ -43,7 +49,8 @@ def metrics() -> str:
 
 def _option_row(option: Any) -> str:
     written = " ".join(filter(None, [", ".join([*option.opts, *option.secondary_opts]), option.metavar]))
-    return f"| `{written}` | {option.help} |\n".replace("|PATH", r"\|PATH")
+    written = written.replace("|", r"\|")
+    return f"| `{written}` | {option.help} |\n"
 
 
 def _commands() -> str:
@@ -52,9 +59,11 @@ def _commands() -> str:
     for name, command in group.commands.items():
         arguments = "".join(f" {own.metavar}" for own in command.params if own.param_type_name == "argument")
         options = [own for own in command.params if own.param_type_name == "option"]
-        shared = [own for own in options if own.name in summlens.api.InputOptions.__annotations__]
+        reading = summlens.api.InputOptions.__annotations__.keys()
+        reads_input = reading <= {own.name for own in options}  # others only have an option of the same name
+        shared = [own for own in options if reads_input and own.name in reading]
         rows = "".join(_option_row(own) for own in options if own not in shared)
-        more = " It takes the [input options](#input-options) too." * bool(shared)
+        more = " It takes the [input options](#input-options) too." if shared else ""
         parts.append(f"\n### summlens {name}{arguments}\n\n{command.help}{more}\n\n{head}{rows}")
         if name == "generate":
             parts.append(f"\n### Input options\n\n{head}{''.join(map(_option_row, shared))}")
@@ -64,7 +73,7 @@ def _commands() -> str:
 def _call_row(name: str, function: Callable[..., object]) -> str:
     parameters = [own for own in inspect.signature(function).parameters.values() if own.name != "self"]
     plain = [own.replace(annotation=own.empty) for own in parameters if own.kind == own.POSITIONAL_OR_KEYWORD]
-    listed = ", ".join([*map(str, plain), *["..."] * (len(plain) < len(parameters))])
+    listed = ", ".join(map(str, [*plain, "..."] if len(plain) < len(parameters) else plain))
     return f"| `{name}({listed})` | {(inspect.getdoc(function) or '').splitlines()[0]} |\n"
 
 
