@@ -49,7 +49,8 @@ def test_fragments_follow_the_published_procedure(index_from, summary, source):
         while j < len(source):
             length = agreement(summary[i:], source[j:])
             best, j = max(best, length), j + max(length, 1)
-        expected += [best] * bool(best)
+        if best:
+            expected.append(best)
         i += max(best, 1)
     assert shared(summary, source, index_from).fragments() == expected
 

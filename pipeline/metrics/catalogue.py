@@ -146,8 +146,8 @@ GROUPS: dict[str, list[Metric]] = {
         Metric("ctc_relevance", "CTC's relevance: `embedding_r` times `similarity`.", m.relevance, (None, 1), "higher"),
         *(
             _reference(
-                f"bertscore_{side}{'_rescaled' * rescaled}",
-                f"BERTScore {title}{', rescaled: unrelated texts get 0' * rescaled}. "
+                f"bertscore_{side}{'_rescaled' if rescaled else ''}",
+                f"BERTScore {title}{', rescaled: unrelated texts get 0' if rescaled else ''}. "
                 "Only with `--bertscore` or `--preset paper`.",
                 partial(m.bertscore, which=which, rescaled=rescaled),
                 low=None,
