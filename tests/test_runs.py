@@ -181,7 +181,14 @@ def test_what_is_not_finite_in_an_old_store_is_no_score(demo, tmp_path, value):
     assert f'"{demo_rows()[0]["id"]}"' not in (tmp_path / "kept.jsonl").read_text("utf-8")
 
 
-def test_a_run_that_can_read_nothing_fails_and_leaves_the_folder_free(tmp_path):
-    with pytest.raises(SummLensError, match=r"Nothing in rows.* could be scored"):
-        scored(tmp_path, [pair({"body": "Rain fell."}, "Rain.")] * 2, preset="lexical")
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (pair({"body": "Rain fell."}, "Rain."), r"--document document\.body"),
+        (pair("Rain fell.", [1, 2]), r"Nothing in rows.* could be scored"),
+    ],
+)
+def test_a_run_that_can_read_nothing_fails_and_leaves_the_folder_free(tmp_path, row, message):
+    with pytest.raises(SummLensError, match=message):
+        scored(tmp_path, [row] * 2, preset="lexical")
     assert scored(tmp_path, ROWS, preset="lexical").scores().lexical.max() == 1
