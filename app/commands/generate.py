@@ -31,9 +31,7 @@ def generate(
     ],
     headline: Annotated[bool, typer.Option("--headline", help="One sentence.")] = False,
     sentences: Annotated[int | None, count("For textrank and lexrank (3), and the most for oracle.")] = None,
-    prompt: Annotated[
-        str | None, option("TEXT", "Put before the source, instead of the model's own.")
-    ] = None,
+    prompt: Annotated[str | None, option("TEXT", "Put before the source, instead of the model's own.")] = None,
     min_tokens: Annotated[int | None, count("The shortest summary.", 0)] = None,
     max_tokens: Annotated[int | None, count("The longest summary.")] = None,
     beams: Annotated[int | None, count("The width of the beam search.")] = None,
