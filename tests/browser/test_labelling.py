@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import summlens
 from benchmarks.browser import serving
+from summlens.dashboard.widgets import written_values
 from tests.stores import pair, scored
 
 
@@ -140,7 +141,7 @@ def test_a_brushed_bin_says_what_it_counts_and_a_score_stays_under_its_line(visi
     longest = store.scores().summary_words.max()
     expect(page.locator("#active-filters .chip")).to_have_text(f"summary_words < {longest}×")
     expect(page.locator("#selected-count b")).to_have_text("15")
-    script = """async () => (await import("/assets/scores.js"))
-        .scoreList({ values: { a: 0.496, b: 0.5, c: 0.666 }, lines: [0.5] }, ["a", "b", "c"])
-        .map((node) => node.textContent)"""
-    assert page.evaluate(script) == ["a 0.49", "b 0.50", "c 0.67"]
+    script = """async (written) => (await import("/assets/scores.js"))
+        .scoreList({ written }, ["a", "b", "c"]).map((node) => node.textContent)"""
+    written = written_values({"a": 0.496, "b": 0.5, "c": 0.666}, [0.5])
+    assert page.evaluate(script, written) == ["a 0.49", "b 0.50", "c 0.67"]
