@@ -12,7 +12,7 @@ import random
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 from string import ascii_lowercase
@@ -24,7 +24,7 @@ SIZES = (20_000, 200_000)
 _WORD = re.compile(r"([^\W\d_]{4,})")
 
 
-def copies(rows: list[dict[str, str]]) -> Iterator[dict[str, str]]:
+def copies(rows: Sequence[dict[str, str]]) -> Iterator[dict[str, str]]:
     split = [{name: _WORD.split(text) for name, text in row.items() if name != "id"} for row in rows]
     spread = Counter(word for row in split for word in {word for parts in row.values() for word in parts[1::2]})
     rare = sorted(word for word, examples in spread.items() if examples < 3)

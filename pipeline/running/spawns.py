@@ -68,7 +68,8 @@ def spawned(settings: Settings, score_here: Score, count: int) -> Iterator[Score
         pipe = idle.get()
         try:
             if pipe:
-                return ask(pipe, group)
+                tables: list[Tables] = ask(pipe, group)
+                return tables
             before, characters = characters, characters + sum(sum(example.size) for example in group)
             for _ in range(count if before <= _HEAD_START < characters else 0):
                 threading.Thread(target=start_worker, daemon=True).start()
