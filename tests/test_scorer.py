@@ -18,7 +18,7 @@ from summlens import SummLensError
 from summlens.pipeline.metrics.catalogue import METRICS
 from summlens.pipeline.models.hub import find_checkpoint
 from tests.stores import demo_rows, pair
-from tests.test_docs import ROOT, examples
+from tests.test_docs import ROOT, blocks
 
 SOURCE, RIGHT, WRONG = "The dam is 41 m tall. It was finished in 1962.", "The dam dates from 1962.", "It is 87 m tall."
 
@@ -32,7 +32,7 @@ def scorer():
 def recipes():
     """The functions that the manual gives to copy."""
     names = {}
-    for code in examples(ROOT / "docs" / "scorer.md"):
+    for _, code in blocks(ROOT / "docs" / "scorer.md"):
         if code.startswith("def "):
             exec(code, names)
     return names
