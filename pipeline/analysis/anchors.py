@@ -62,7 +62,8 @@ class Anchors:
     def place(self, keys: Iterable[str]) -> dict[int, str]:
         """The key of each row that has one. An anchor goes to one row at most; a fingerprint, to all with it."""
         placed: dict[int, str] = {}
-        moved, fingerprints = {}, {}
+        moved: dict[Anchor, str] = {}
+        fingerprints: dict[int, str] = {}
         for key in keys:
             try:
                 if key in self._unmoved:
