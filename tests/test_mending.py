@@ -307,21 +307,19 @@ def test_a_grown_store_is_mended_in_each_inputs_own_form_and_filtered_across_the
     store = summlens.score(write_jsonl(tmp_path / "train.jsonl", train), tmp_path / "store", preset="lexical")
     store.add(write_jsonl(tmp_path / "test.jsonl", test))
     store.add_metric("size", lambda sources, summaries: list(map(len, summaries)), better="lower")
-    assert store.filter(tmp_path / "short.jsonl", keep="33%", by="size").kept == 1
+    assert store.filter(tmp_path / "short.jsonl", keep="60%", by="size").kept == 1  # only one has a reference
     assert read_jsonl(tmp_path / "short.jsonl") == test
 
     label(store, 0, "assistant", correction="The mill shut.")
     store.filter(tmp_path / "chats.jsonl", system="assistant", drop_leaks="train")
     assert read_jsonl(tmp_path / "chats.jsonl") == [
         {"id": "a", "messages": [chat[0], chat[1] | {"content": "The mill shut."}], "summlens_mended": "corrected"},
-        test[0],
     ]
     label(store, 2, correction="It docks at noon.")
     store.filter(tmp_path / "kept.jsonl")
     assert read_jsonl(tmp_path / "kept.jsonl") == [
-        *train,
         test[0] | {"highlights": ["It docks at noon.", INVENTED], "summlens_mended": "corrected"},
     ]
-    label(store, 0, correction="A chat has no place for a reference.")
+    label(store, 0, decision="keep", correction="A chat has no place for a reference.")
     with pytest.raises(SummLensError, match="example a cannot be written as corrected"):
         store.filter(tmp_path / "none.jsonl")
