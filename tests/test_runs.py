@@ -185,7 +185,7 @@ def test_what_is_not_finite_in_an_old_store_is_no_score(demo, tmp_path, value):
     ("row", "message"),
     [
         (pair({"body": "Rain fell."}, "Rain."), r"--document document\.body"),
-        (pair("Rain fell.", [1, 2]), r"Nothing in rows.* could be scored"),
+        (pair("Rain fell.", {"words": ["Rain."]}), r"Nothing in rows.* could be scored"),
     ],
 )
 def test_a_run_that_can_read_nothing_fails_and_leaves_the_folder_free(tmp_path, row, message):
