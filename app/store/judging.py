@@ -96,7 +96,7 @@ class Judging(Opened):
         manifest, systems = self.manifest, self._systems(system)
         is_long = "system" in manifest.columns
         if is_long and not system and PREFIX + REFERENCE in manifest.columns:  # a row's verdict is on its summary
-            systems = [name for name in systems if name != REFERENCE]
+            systems = tuple(name for name in systems if name != REFERENCE)
         # In one long-form input, a value that is the whole example's stood in each system's row.
         is_shared = any(own.name == column and not own.per_summary for own in manifest.metadata)
         if is_shared and len(systems) > 1 and not (is_long and len(manifest.inputs) <= 1):

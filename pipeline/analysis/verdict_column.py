@@ -53,7 +53,7 @@ def read_verdicts(
     if column not in (names := [own.name for own in store.manifest.metadata]):
         raise SummLensError(f"The input has no further column {column!r}. It has: {', '.join(names) or 'none'}.")
     store.require_finished()
-    named = meanings_in(column) or {if_unsaid}
+    named = meanings_in(column) or ({if_unsaid} if if_unsaid else set())
     one = one_means or (named.pop() if len(named) == 1 else None)
     zero = "unfaithful" if one == "faithful" else "faithful"
     known = _WORDS | {word: word for word in further}
