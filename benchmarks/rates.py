@@ -99,7 +99,7 @@ def report(scored: pd.DataFrame, draws: int) -> None:
         row = [case.name, f"{np.average(case.answers, weights=case.weights):.1%}"]
         for size in SIZES:
             coverage, ratio = simulate(case, size, draws)
-            row += [f"{coverage:.1%}", f"{ratio:.2f}", f"{1 - ratio**2:.0%}"]  # a width falls with the root of n
+            row += [f"{coverage:.1%}", f"{ratio:.2f}", f"{1 - ratio**2:z.0%}"]  # a width falls with the root of n
         rows.append(row)
     head = [name for size in SIZES for name in (f"coverage at {size}", "width", "labels saved")]
     print_table(["set", "unfaithful", *head], rows)

@@ -38,7 +38,7 @@ class Conveyed:
         credits = np.add.reduceat(self.credit, firsts) / np.diff(firsts, append=len(self.credit))
         count = min(_MAX_KEY_SENTENCES, round(math.sqrt(len(weights))))
         keys = np.sort(np.argsort(-weights, kind="stable")[:count])
-        return keys, weights[keys], closeness(credits[keys], _CHANCE, 1)
+        return keys, weights[keys], closeness(credits[keys].astype(np.float32), _CHANCE, 1)
 
 
 def word_credit(source: Floats, summary: Floats, is_copied: Bools, baseline: float) -> Floats:
