@@ -49,7 +49,7 @@ def ours(rows: peers.Rows, preset: str, *, no_source: bool = False) -> list[floa
     """Documents a second, through the command and through the API."""
     frame = pd.DataFrame(list(rows))
     with tempfile.TemporaryDirectory() as scratch:
-        folder, flags = Path(scratch), ["--preset", preset, *["--no-source"] * no_source]
+        folder, flags = Path(scratch), ["--preset", preset, *(["--no-source"] if no_source else [])]
         frame.to_json(folder / "in.jsonl", orient="records", lines=True)
         summlens.score(frame[:1], folder / "first", preset=preset, no_source=no_source)  # converts the models
         command = len(rows) / seconds_of("score", folder / "in.jsonl", "-o", folder / "cli", *flags)

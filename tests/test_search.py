@@ -2,7 +2,7 @@ import unicodedata
 
 import duckdb
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from summlens.pipeline.analysis.index import Index
@@ -52,6 +52,7 @@ def test_matches_are_offsets_into_the_untouched_text():
 
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(LETTERS, LETTERS)
+@example("I\u0307\u0301", "I\u0307\u0301")
 def test_what_the_database_finds_is_what_is_marked(text, typed):
     assert duckdb.execute(f"SELECT {folded_sql('$text')}", {"text": text}).fetchall() == [(fold(text),)]
     phrase = fold(typed.strip())[:2].strip()

@@ -5,6 +5,7 @@ import unicodedata
 import regex
 
 _LOOSE = {"’": "'", "‘": "'", "ʼ": "'", "“": '"', "”": '"', "\N{NO-BREAK SPACE}": " ", "İ": "I"}
+_LOOSE["I\N{COMBINING DOT ABOVE}"] = "I"
 _LETTER = regex.compile(r"\X")
 
 
@@ -12,14 +13,16 @@ def folded_sql(text: str) -> str:
     """`fold`, of an SQL expression."""
     loose = text
     for mark, plain in _LOOSE.items():
-        loose = f"replace({loose}, chr({ord(mark)}), chr({ord(plain)}))"
+        loose = f"replace({loose}, {' || '.join(f'chr({ord(own)})' for own in mark)}, chr({ord(plain)}))"
     is_ascii = f"strlen({text}) = length({text})"
     return f"CASE WHEN {is_ascii} THEN lower({text}) ELSE replace(lower(nfc_normalize({loose})), 'ς', 'σ') END"
 
 
 def fold(text: str) -> str:
     """Lowers letter by letter, as DuckDB does."""
-    composed = unicodedata.normalize("NFC", text.translate(str.maketrans(_LOOSE)))
+    for mark, plain in _LOOSE.items():
+        text = text.replace(mark, plain)
+    composed = unicodedata.normalize("NFC", text)
     return "".join(letter.lower()[0] for letter in composed).replace("ς", "σ")
 
 
