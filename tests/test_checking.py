@@ -2,6 +2,7 @@
 
 import pytest
 
+import summlens
 from tests.stores import demo_rows, pair, results, scored
 
 CALL = (
@@ -96,11 +97,11 @@ def test_every_flagged_claim_marks_a_word(demo):
 
 
 def test_default_asks_the_second_checker_about_the_claims_in_doubt(score):
-    rows = [
-        pair(row["document"], row[f"summary:{name}"])
-        for row in demo_rows()[:12]
-        for name in ("reference", "flan-t5-base")
-    ]
+    rows = [pair(row["document"], row["summary:reference"]) for row in demo_rows()]
+    alone = summlens.Scorer("fast").score_many(*zip(*((r["document"], r["summary:model"]) for r in rows), strict=True))
+    nearness = {i: abs(own.semantic - 0.5) for i, own in enumerate(alone) if len(own.claims) == 1}
+    by_doubt = sorted(nearness, key=nearness.get)
+    rows = [rows[i] for i in by_doubt[:4] + by_doubt[-4:]]
     stores = [score(rows, preset=name) for name in ("fast", "default", "thorough")]
     assert len({store.manifest.signature_line for store in stores}) == 3
     fast, default, thorough = (store.scores().query("summary_sentences == 1").semantic for store in stores)

@@ -2,7 +2,7 @@ import re
 import shlex
 import shutil
 from pathlib import Path
-from urllib.request import urlopen
+from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
 from typer.testing import CliRunner
@@ -53,7 +53,7 @@ def with_any_numbers(shown):
 def run_command(line):
     words = shlex.split(line, comments=True)[1:]
     if words[0] in ("serve", "demo"):
-        with serving(*words) as url, urlopen(url) as answer:
+        with serving(*words) as url, build_opener(HTTPCookieProcessor).open(url) as answer:
             assert b"SummLens" in answer.read()
         return ""
     done = CliRunner().invoke(cli, words, catch_exceptions=False, env={"COLUMNS": "120"})

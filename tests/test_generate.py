@@ -117,7 +117,8 @@ def test_long_form_gains_rows_that_borrow_no_label_and_cost_no_facet(tmp_path, e
     result = summlens.generate(tmp_path / "in.jsonl", tmp_path / f"out.{ending}", "lead-1")
     store = summlens.score(result.path, tmp_path / "store", preset="lexical")
     assert store.scores().summary.tolist() == [text for own in SENTENCES[:2] for text in ("Text here.",) * 2 + (own,)]
-    assert store.example(0)["metadata"] == {"topic": "news", "ok": None}
+    assert store.example(0)["metadata"] == {"topic": "news"}
+    assert store.scores().ok.isna().tolist() == [False, False, True] * 2
     assert [store.import_labels("ok", system) for system in ("a", "b", "lead-1")] == [2, 2, 0]
     assert store.labelled().faithful.tolist() == [True, False] * 2
 

@@ -1,6 +1,5 @@
 """The Explore page's skeleton."""
 
-import dash_bootstrap_components as dbc
 from dash import html
 
 from summlens.dashboard.explore import controls, facets, hint, histograms, scatter, table
@@ -15,7 +14,7 @@ def explore_page() -> Page:
     zoom_out = attributes(data_do=[put("zoom")], data_tip="Zoom out to every row")
     tools = [html.Button("Fit", id="fit", className="btn chip", hidden=True, **zoom_out), radios("tool", _TOOLS)]
     dragging = html.Div(tools, className="tools", role="group", **attributes(aria_label="What dragging does"))
-    tabs = dbc.Tabs([dbc.Tab(label=label, tab_id=name) for name, label in _TABS.items()], id="tabs")
+    tabs = radios("tabs", _TABS)  # dbc.Tabs cannot be reached by keyboard, and names panels that do not exist
     return Page(
         "explore",
         "Explore",
@@ -29,6 +28,6 @@ def explore_page() -> Page:
             html.Div([html.Div(id="table"), html.Div(id="facets")], id="panels"),
         ],
         views=[scatter, controls, histograms, table, facets, hint],
-        bindings=[Binding("tool.value", ("tool",), "lasso"), Binding("tabs.active_tab", ("tab",), "examples")],
+        bindings=[Binding("tool.value", ("tool",), "lasso"), Binding("tabs.value", ("tab",), "examples")],
         order=table.order,
     )

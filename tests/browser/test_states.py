@@ -6,6 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from summlens.pipeline.store.folder import writing
 from summlens.pipeline.store.manifest import shard_path
 from tests.stores import demo_rows, scored, write_jsonl
 
@@ -66,10 +67,10 @@ def test_shards_are_added_as_they_finish(serve, visit, demo, tmp_path):
     folder = shutil.copytree(demo.folder, tmp_path / "store")
     last = shard_path(folder, "scores", len(demo.manifest.shards) - 1)
     held = last.rename(tmp_path / "held")
-    url = serve("serve", folder)
-    page = visit(url).page
-    expect(page.locator("#progress")).to_have_text(f"{demo.manifest.shards[-1]} of 60 scored so far")
-    held.rename(last)
+    with writing(folder):  # as a run does
+        page = visit(serve("serve", folder)).page
+        expect(page.locator("#progress")).to_have_text(f"{demo.manifest.shards[-1]} of 60 scored so far")
+        held.rename(last)
     expect(page.locator("#selected-count")).to_have_text("360 of 360 summaries")
     expect(page.locator("#place")).to_have_text("1 of 360")
     expect(page.locator("#progress")).to_be_empty()
