@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 ARTICLES := data/demo/articles.jsonl
 PACKAGED := $(shell find app assets dashboard data pipeline -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
@@ -30,10 +30,12 @@ install: .venv/linked-$(PACKAGED)
 	touch $@
 
 # A strict editable install links each file, so that mypy sees the folders as one package. A new file needs new links.
+# They are compiled as pip compiles a wheel, or each command would do it where Python may not write bytecode.
 .venv/linked-$(PACKAGED): .venv/pinned pyproject.toml
 	rm -rf .venv/linked-* build/__editable__* *.egg-info
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --config-settings editable_mode=strict -e . \
 		> .venv/install.log 2>&1 || { cat .venv/install.log; exit 1; }
+	$(BIN)/python -m compileall -q build/__editable__*
 	touch $@
 
 browser: install

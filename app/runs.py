@@ -58,7 +58,7 @@ def _finished(folder: Path) -> StoreReader:
     return store
 
 
-def _grow(store: StoreReader, addition: "Addition | None", choices: Choices, scheduler: str | None) -> None:
+def _grow(store: StoreReader, addition: Addition | None, choices: Choices, scheduler: str | None) -> None:
     with terminal.waiting("Loading"), startup.uncollected():
         from summlens.pipeline.running.starting import start_growing
 
@@ -85,7 +85,7 @@ def keep_index(folder: Path) -> None:
             Index(store).save()
 
 
-def _executor(scheduler: str | None) -> "Executor":
+def _executor(scheduler: str | None) -> Executor:
     from summlens.pipeline.running.cluster import Cluster
     from summlens.pipeline.running.local import Local
 
@@ -95,7 +95,7 @@ def _executor(scheduler: str | None) -> "Executor":
     return Cluster(scheduler)
 
 
-def _finish(run: "Run", executor: "Executor", on_start: Callable[[], object]) -> None:
+def _finish(run: Run, executor: Executor, on_start: Callable[[], object]) -> None:
     for remark in run.remarks:
         terminal.warn(remark)
     with executor.working(run.manifest.examples) as work:

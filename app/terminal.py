@@ -39,7 +39,7 @@ def waiting(what: str) -> AbstractContextManager[object]:
     return new_console(stderr=True).status(what)
 
 
-def announce(manifest: "Manifest") -> None:
+def announce(manifest: Manifest) -> None:
     warn(f"{counted(manifest.examples, 'example')}. Systems: {', '.join(manifest.systems)}.")
     announce_columns(manifest.columns, manifest.notes)
 
@@ -96,7 +96,7 @@ def print_table(head: Sequence[str], rows: Sequence[Sequence[str]], words: int =
     console.print(table)
 
 
-def print_sheets(sheets: Sequence["Sheet"]) -> None:
+def print_sheets(sheets: Sequence[Sheet]) -> None:
     for sheet in sheets:
         if sheet.title:
             say(sheet.title)

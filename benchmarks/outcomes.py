@@ -34,7 +34,7 @@ class Outcome:
     def faithful(self) -> bool:
         return self.label.faithful is not False
 
-    def under(self, calibration: Calibration, doubt: float | None) -> "Outcome":
+    def under(self, calibration: Calibration, doubt: float | None) -> Outcome:
         """As a quicker preset would have judged it. Without `doubt`, that is by the first checker alone."""
         first, *others = self.support.signals.opinions
         signals = replace(self.support.signals, opinions=(first,))

@@ -32,7 +32,7 @@ def copies(rows: Sequence[dict[str, str]]) -> Iterator[dict[str, str]]:
         chance = random.Random(copy)
         new = {w: w[:-3] + "".join(chance.choices(ascii_lowercase, k=3)) for w in chance.sample(rare, len(rare) // 5)}
         for i, row in enumerate(split):
-            texts = {name: "".join(map(new.get, parts, parts)) for name, parts in row.items()}
+            texts = {name: "".join(map(new.get, parts, parts, strict=True)) for name, parts in row.items()}
             lines = texts["document"].split("\n")
             yield {"id": f"{copy}-{i}", **texts, "document": "\n".join(chance.sample(lines, len(lines)))}
 

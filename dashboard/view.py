@@ -1,7 +1,7 @@
 """Everything that the URL says, checked."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import Field, ValidationError
 
@@ -12,8 +12,6 @@ from summlens.pipeline.basics.shapes import Json
 from summlens.pipeline.basics.strict import Strict
 from summlens.pipeline.curate.recipe import default_system
 from summlens.pipeline.store.manifest import Manifest
-
-Fields = TypeVar("Fields", bound=Strict)
 
 SELECTION_FIELDS = tuple(Selection.model_fields)
 CUT_FIELDS = (
@@ -54,12 +52,12 @@ class View:
     look: Look
     state: Json = field(default_factory=dict)
 
-    def read(self, model: type[Fields]) -> Fields:
+    def read[Fields: Strict](self, model: type[Fields]) -> Fields:
         """For a page that has fields of its own in the URL."""
         return _read(model, self.state)
 
 
-def _read(model: type[Fields], state: Json) -> Fields:
+def _read[Fields: Strict](model: type[Fields], state: Json) -> Fields:
     try:
         return model(**{name: value for name, value in state.items() if name in model.model_fields})
     except ValidationError as error:

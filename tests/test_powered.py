@@ -45,6 +45,6 @@ def test_an_interval_holds_its_estimate_has_a_width_and_mirrors(seed, n, more, r
     found = share(*first)
     assert 0 <= found.low <= found.mean + 1e-12 and found.mean <= found.high + 1e-12 and found.low < found.high <= 1
     assert found.high - found.low <= np.ptp(wilson(found.mean, n)) + 1e-9
-    gain, loss = (change(*map(np.subtract, *pair)) for pair in ((first, second), (second, first)))
+    gain, loss = (change(*map(np.subtract, *pair, strict=True)) for pair in ((first, second), (second, first)))
     assert -1 <= gain.low <= gain.mean <= gain.high <= 1
     assert gain == pytest.approx((-loss.mean, -loss.high, -loss.low))

@@ -39,7 +39,7 @@ def check(
     _print_checked(scorer.score(*texts))
 
 
-def _print_checked(result: "Result") -> None:
+def _print_checked(result: Result) -> None:
     """Each claim with its unsupported words lit, and named too, for where there is no colour."""
     from rich.text import Text
 

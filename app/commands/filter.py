@@ -63,7 +63,7 @@ def filter(
     _print_filtered(api.open(store).filter(**options))
 
 
-def _print_filtered(result: "Filtered") -> None:
+def _print_filtered(result: Filtered) -> None:
     from summlens import terminal
     from summlens.pipeline.analysis.unscored import sentences
 

@@ -56,7 +56,7 @@ def generate(
     terminal.say(f"\nNext: summlens score {command_line(*words)}")
 
 
-def _print_generated(result: "Generated") -> None:
+def _print_generated(result: Generated) -> None:
     from summlens import terminal
 
     rows = [[system, f"{cut:,}", f"{result.missing[system]:,}"] for system, cut in result.cut.items()]

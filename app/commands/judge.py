@@ -72,7 +72,7 @@ def judge(
         raise SummLensError("No summary was judged.")
 
 
-def _print_judged(result: "Judged") -> None:
+def _print_judged(result: Judged) -> None:
     from summlens import terminal
 
     rows = [[system, f"{n:,}", f"{result.unfaithful[system]:,}"] for system, n in result.faithful.items()]
@@ -87,7 +87,7 @@ def _print_judged(result: "Judged") -> None:
         terminal.say(f"Quotations that are not in the source: {result.misquoted:,}.")
 
 
-def _print_rates(store: "Store") -> bool:
+def _print_rates(store: Store) -> bool:
     """Says whether any system has one."""
     from summlens import terminal
     from summlens.pipeline.analysis.rates import agreement, rate, why_no_rate

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 LOOPBACK = "127.0.0.1"
 FORMATS = ".jsonl, .parquet, .csv or .xlsx"
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def option(metavar: str, help: str) -> Any:
@@ -64,7 +62,7 @@ def _input_options(
 ) -> None: ...
 
 
-def with_input_options(command: Command) -> Command:
+def with_input_options[Command: Callable[..., None]](command: Command) -> Command:
     """Typer sees them in place of the command's `**options`."""
     *own, _ = inspect.signature(command).parameters.values()
     shared = inspect.signature(_input_options).parameters.values()
@@ -136,7 +134,7 @@ def resumable() -> Iterator[None]:
         raise typer.Exit(130) from None
 
 
-def opened_despite_damage(path: str | Path) -> "Store":
+def opened_despite_damage(path: str | Path) -> Store:
     """What is whole can still be looked at."""
     from summlens import terminal
 

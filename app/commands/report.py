@@ -82,7 +82,7 @@ def report(
         terminal.warn("The gate passed.")
 
 
-def _print_report(found: "Json") -> None:
+def _print_report(found: Json) -> None:
     from summlens import terminal
     from summlens.pipeline.basics.plain_text import one_line
     from summlens.sheets import chart, footnotes, report_sheets

@@ -58,7 +58,7 @@ def score(
         terminal.say(f"\nNext: summlens serve {command_line(output)}")
 
 
-def print_outcome(store: "Store") -> None:
+def print_outcome(store: Store) -> None:
     """An overview of each system, and what was flagged. A run without any score has failed."""
     from summlens import terminal
     from summlens.pipeline.analysis.index import Index

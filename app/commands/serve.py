@@ -56,7 +56,7 @@ def serve(
     _wait()
 
 
-def _show_named(context: typer.Context, path: str, show: Callable[["Store"], None]) -> None:
+def _show_named(context: typer.Context, path: str, show: Callable[[Store], None]) -> None:
     root: Any = context.find_root().command
     scoring, words = root.commands["score"], [path, *context.args]
     # Only score's own parser knows which of the words are inputs, and which are the values of its options.
@@ -84,7 +84,7 @@ def _store_beside(input: str) -> str:
 
 def _shower(
     port: int | None, host: str, no_browser: bool, models: list[str] | None, public_url: str | None
-) -> Callable[["Store | Path"], None]:
+) -> Callable[[Store | Path], None]:
     from summlens import startup, terminal
 
     with startup.uncollected():
@@ -92,7 +92,7 @@ def _shower(
 
     server = Server(port, host, models or (), public_url)
 
-    def show(what: "Store | Path") -> None:
+    def show(what: Store | Path) -> None:
         if isinstance(what, Path):
             name, url = f"the files and stores in {what}", server.start_in(what)
         else:

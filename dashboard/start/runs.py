@@ -103,6 +103,6 @@ class Runs:
     def _order(self, name: str) -> Order | None:
         try:
             order = Order.model_validate_json(self._order_file(name).read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             return None
         return order if order.store == name else None

@@ -2,7 +2,7 @@
 
 import threading
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from flask import Blueprint, request
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -51,9 +51,6 @@ class _ToWrite(_Texts):
     headline: bool = False
 
 
-Texts = TypeVar("Texts", bound=_Texts)
-
-
 def trial_routes(queries: Queries, models: dict[str, str]) -> Blueprint:
     """`models` are those that were named when the server started."""
     api, manifest = Blueprint("trial", __name__, url_prefix="/try"), queries.store.manifest
@@ -61,12 +58,12 @@ def trial_routes(queries: Queries, models: dict[str, str]) -> Blueprint:
     offered = {name: name for name in BASELINES} | models
 
     @cache
-    def imported() -> "Trial":
+    def imported() -> Trial:
         from summlens.dashboard.trial.texts import Trial  # spaCy and torch: the other pages start without them
 
         return Trial(manifest)
 
-    def trial() -> "Trial":
+    def trial() -> Trial:
         with importing:
             return imported()
 
@@ -120,14 +117,14 @@ def _as_json(links: Records) -> list[Json]:
     return [dict(zip(links.dtype.names or (), row, strict=True)) for row in links.tolist()]
 
 
-def _checked(kind: type[Texts]) -> Texts:
+def _checked[Texts: _Texts](kind: type[Texts]) -> Texts:
     request.max_content_length = _MAX_REQUEST_BYTES
     try:
         given = dict(request.get_json())
         texts = kind.model_validate({name: clean(own) if isinstance(own, str) else own for name, own in given.items()})
     except RequestEntityTooLarge:
         raise SummLensError(f"This page takes a source of up to {MAX_SOURCE:,} characters. {_LONGER}") from None
-    except (ValidationError, TypeError, ValueError):
+    except ValidationError, TypeError, ValueError:
         raise SummLensError("The request does not hold texts.") from None
     for name, text in texts.model_dump(exclude={"headline"}).items():
         if len(text) > (limit := MAX_SOURCE if name == "source" else MAX_SUMMARY):

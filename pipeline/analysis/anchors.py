@@ -33,7 +33,7 @@ class Anchor(NamedTuple):
         return ":".join(map(str, self))
 
     @classmethod
-    def parse(cls, key: str) -> "Anchor":
+    def parse(cls, key: str) -> Anchor:
         row, copies, summary, *hashes = key.split(":")
         return cls(int(row), int(copies), int(summary), *hashes)
 
@@ -74,7 +74,7 @@ class Anchors:
                     placed[anchor.row], self._unmoved[key] = key, anchor.row
                 else:
                     moved[anchor] = key
-            except (ValueError, TypeError, OverflowError):
+            except ValueError, TypeError, OverflowError:
                 raise SummLensError(f"A label is tied to {key[:40]!r}, which names no summary.") from None
 
         rows = self._with_summaries(anchor.summary for anchor in moved).values()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -29,8 +29,6 @@ from summlens.pipeline.store.shards import schema_of
 _SUMMARIES_A_LOAD = 125_000  # they are held twice while they are taken in
 _SOURCES_IN_MEMORY = 1 << 30  # bytes of `examples` on disk; the sources take about as many in memory
 _NUMBER, _FACET = "nullif(try_cast({} AS DOUBLE), 'NaN'::DOUBLE)", "nullif({}, '')"  # of a cell, which may say NA
-
-Rows = TypeVar("Rows", int, NDArray[np.intp])
 
 
 class Index:
@@ -93,7 +91,7 @@ class Index:
     def category(self, name: str) -> str:
         return _known(self.categories, name, "facet")
 
-    def key(self, row: Rows, system: str) -> Rows:
+    def key[Rows: (int, NDArray[np.intp])](self, row: Rows, system: str) -> Rows:
         return row * len(self.store.manifest.systems) + self.store.manifest.place_of(system)
 
     def row_and_system(self, key: int) -> tuple[int, str]:
@@ -219,7 +217,7 @@ class Index:
         try:
             query = f"SELECT row FROM {self._searched(sql, 'source')} WHERE contains(text, {sql.value(phrase)})"
             return arrays(self.ask(query, sql))[0]
-        except (duckdb.Error, OSError):
+        except duckdb.Error, OSError:
             for shard in self.shards:  # the store names a damaged file, where DuckDB would print the query
                 self.store.read("examples", shard, columns=["row", "document"])
             raise

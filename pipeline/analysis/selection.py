@@ -89,17 +89,17 @@ class Selection(Strict):
         lasso = {self.polygon.x, self.polygon.y} if self.polygon else set()
         return {*self.ranges, *lasso, *(self.quadrant_lines if self.quadrants or self.transition else ())}
 
-    def without(self, *fields: str) -> "Selection":
+    def without(self, *fields: str) -> Selection:
         return self.model_copy(update={field: Selection.model_fields[field].default for field in fields})
 
-    def within(self, name: str, low: float | None, high: float | None) -> "Selection":
+    def within(self, name: str, low: float | None, high: float | None) -> Selection:
         """Narrowed further: a column that has a range already keeps to both."""
         old_low, old_high = self.ranges.get(name, (None, None))
         lows, highs = ([end for end in ends if end is not None] for ends in ((low, old_low), (high, old_high)))
         both = max(lows, default=None), min(highs, default=None)
         return self.model_copy(update={"ranges": self.ranges | {name: both}})
 
-    def without_filter_on(self, name: str) -> "Selection":
+    def without_filter_on(self, name: str) -> Selection:
         """For a chart that filters by a column, and so must go on showing all of it."""
         ranges = {column: ends for column, ends in self.ranges.items() if column != name}
         facets = {column: values for column, values in self.facets.items() if column != name}

@@ -1,16 +1,13 @@
 import threading
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from typing import TypeVar
-
-Answer = TypeVar("Answer")
 
 
-def shared(size: int, work: Callable[..., Answer]) -> Callable[..., Answer]:
+def shared[Answer](size: int, work: Callable[..., Answer]) -> Callable[..., Answer]:
     """Like `lru_cache`, but threads that ask at once wait for one answer: a redraw asks from every view."""
 
     @lru_cache(size)
-    def slot(*_arguments: Hashable) -> "tuple[threading.Lock, list[Answer]]":
+    def slot(*_arguments: Hashable) -> tuple[threading.Lock, list[Answer]]:
         return threading.Lock(), []
 
     def answer(*arguments: Hashable) -> Answer:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from filelock import FileLock
 
@@ -17,8 +16,6 @@ from summlens.pipeline.basics.files import cache_folder, writing_cache
 
 _CHECKSUMS = "checksums.json"
 _LARGE = 20 << 20
-
-T = TypeVar("T")
 
 
 def kept(name: str, make: Callable[[Path], object]) -> Path:
@@ -37,7 +34,7 @@ def kept(name: str, make: Callable[[Path], object]) -> Path:
     return folder
 
 
-def once(make: Callable[[], T]) -> Callable[[], T]:
+def once[T](make: Callable[[], T]) -> Callable[[], T]:
     """Makes it at the first call. Threads that call meanwhile wait for that one."""
     lock, remembered = threading.Lock(), cache(make)
 

@@ -41,7 +41,7 @@ class Recipe(Strict):
         compared = [system for transition in transitions for system in transition.systems]
         return [self.system, *compared, *self.replace_from]
 
-    def without(self, *fields: str) -> "Recipe":
+    def without(self, *fields: str) -> Recipe:
         return self.model_copy(update={field: Recipe.model_fields[field].default for field in fields})
 
     def to_json(self) -> str:

@@ -55,7 +55,7 @@ class Rescorer:
             for draft, text, result in zip(drafts, texts, results, strict=True):
                 self.known[draft] = Rescored(text, np.array([getattr(result, name) for name in METRICS], float))
 
-    def _loaded(self, store: StoreReader) -> "Scorer":
+    def _loaded(self, store: StoreReader) -> Scorer:
         if self._scorer is None:
             from summlens.pipeline.scoring.scorer import Scorer  # spaCy and torch: a plain filter runs without them
 

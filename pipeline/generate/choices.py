@@ -50,7 +50,7 @@ def check_style(models: Collection[str], style: Style) -> None:
         raise SummLensError("The baselines pick whole sentences, so they take no prompt, tokens, beams or trigrams.")
 
 
-def summariser_for(name: str, analyse: "Analyser") -> Summariser:
+def summariser_for(name: str, analyse: Analyser) -> Summariser:
     if (lead := _LEAD.fullmatch(name)) or name in BASELINES:
         from summlens.pipeline.generate.baselines import Baseline
 

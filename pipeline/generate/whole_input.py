@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.basics.example import REFERENCE, Example
@@ -19,8 +18,6 @@ from summlens.pipeline.generate.choices import ORACLE, summariser_for
 from summlens.pipeline.generate.journal import Journal, journal_beside
 from summlens.pipeline.generate.summariser import Request, Style, Summariser, Written
 from summlens.pipeline.text.analyser import Analyser
-
-T = TypeVar("T")
 
 _WINDOW = 256  # examples that are sorted by length together
 
@@ -112,7 +109,7 @@ def _long(given: Input, summaries: Callable[[Example], dict[str, str | None]]) -
             yield identity.with_values({str(columns.system): system, str(columns.summary): text}).text
 
 
-def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+def _batches[T](items: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch

@@ -1,12 +1,9 @@
 """What a summary takes from its source, in the field's usual terms. Tokens are lower-cased, punctuation included."""
 
 from collections.abc import Hashable, Sequence
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def ngrams(items: Sequence[T], n: int) -> list[tuple[T, ...]]:
+def ngrams[T](items: Sequence[T], n: int) -> list[tuple[T, ...]]:
     return list(zip(*[items[i:] for i in range(n)], strict=False))
 
 

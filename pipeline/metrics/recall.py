@@ -35,9 +35,9 @@ class Recalled(NamedTuple):
 class Question:
     claim: Claim
     shared: float  # how much of its content the summary has words for
-    pair: "Pair | None"  # None where the checker is not needed
+    pair: Pair | None  # None where the checker is not needed
 
-    def answered(self, answers: Mapping["Pair", "Judgement"]) -> Recalled:
+    def answered(self, answers: Mapping[Pair, Judgement]) -> Recalled:
         """The words tell how much of the claim is there, and the checker whether they say the same."""
         entailed = _probability(answers[self.pair].entailment / _SOFTENING) if self.pair else _UNASKED
         conveyed = 1.0 if self.claim.quoted else math.sqrt(self.shared * entailed)

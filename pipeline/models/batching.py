@@ -2,12 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import TypeVar
 
 from summlens.pipeline.models.gpu import is_out_of_memory, too_small
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class Batcher:
@@ -16,7 +12,9 @@ class Batcher:
     def __init__(self, tokens: int, turn: AbstractContextManager[object]) -> None:
         self._tokens, self._turn = tokens, turn
 
-    def run(self, work: Callable[[list[T]], list[R]], items: Sequence[T], sizes: list[int]) -> Iterator[dict[int, R]]:
+    def run[T, R](
+        self, work: Callable[[list[T]], list[R]], items: Sequence[T], sizes: list[int]
+    ) -> Iterator[dict[int, R]]:
         """`work` gets items of about one size. A batch's results come by their items' places."""
         waiting = sorted(range(len(items)), key=sizes.__getitem__, reverse=True)
         while waiting:

@@ -47,8 +47,12 @@ class Runtime:
         self.on_gpu = bool(copies)
         self.precision = "fp32" if exact else "fp16" if copies else "int8"
         if copies:
-            batchers = (Batcher(own.batch_tokens, own.turn) for own in gpus)
-            self._gpus = cycle(list(zip(batchers, map(_in_torch, copies, (own.device for own in gpus)), strict=True)))
+            self._gpus = cycle(
+                [
+                    (Batcher(own.batch_tokens, own.turn), _in_torch(copy, own.device))
+                    for own, copy in zip(gpus, copies, strict=True)
+                ]
+            )
             return
         folder = kept(f"{key}-{self.precision}-v{_CONVERSION_VERSION}", lambda to: self._convert(build(), probe, to))
         if (folder / "model.onnx").exists():
@@ -89,7 +93,7 @@ class Runtime:
             convert(network, example, folder / "model.onnx", exact=self.precision == "fp32")
             for found, right in zip(map(_in_onnx(folder / "model.onnx"), probes), expected, strict=True):
                 gpu.require_close(found, right, _TOLERANCE[self.precision])
-        except (OSError, MemoryError):  # not the model's fault
+        except OSError, MemoryError:  # not the model's fault
             raise
         except Exception as error:  # the exporter and ONNX Runtime have no common error type
             for path in list(folder.iterdir()):

@@ -15,15 +15,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from summlens.pipeline.basics.errors import SummLensError
 from summlens.pipeline.running.shard import Group
 from summlens.pipeline.scoring.rows import Tables
 
 Score = Callable[[Group], list[Tables]]
-Task = TypeVar("Task")
-Answer = TypeVar("Answer")
 
 
 class Channel(Protocol):
@@ -38,7 +36,7 @@ def can_fork() -> bool:
 
 
 @contextmanager
-def forked(score: Callable[[Task], Answer], count: int) -> Iterator[Callable[[Task], Answer]]:
+def forked[Task, Answer](score: Callable[[Task], Answer], count: int) -> Iterator[Callable[[Task], Answer]]:
     """Gives a function that runs `score` in whichever worker is idle. Call it from a thread for each worker."""
     idle: SimpleQueue[Connection] = SimpleQueue()
 
@@ -66,7 +64,7 @@ def ask(pipe: Channel, task: object) -> Any:
     try:
         pipe.send(task)
         answer = pipe.recv()
-    except (EOFError, OSError):
+    except EOFError, OSError:
         raise SummLensError(
             "A worker was killed, most likely for lack of memory.\n"
             "What was finished is kept, and the same command goes on from there."
@@ -76,20 +74,20 @@ def ask(pipe: Channel, task: object) -> Any:
     return answer
 
 
-def _work(score: Callable[[Task], Answer], pipe: Connection) -> None:
+def _work[Task, Answer](score: Callable[[Task], Answer], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the run decides when to stop
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     serve(score, pipe)
 
 
-def serve(score: Callable[[Task], Answer], pipe: Channel) -> None:
+def serve[Task, Answer](score: Callable[[Task], Answer], pipe: Channel) -> None:
     gc.freeze()  # or collecting would go through all that was imported, and copy every page that is shared
     gc.set_threshold(50_000)
     while True:
         pipe.send(_answer(score, pipe.recv()))
 
 
-def _answer(score: Callable[[Task], Answer], task: Task) -> Answer | Exception:
+def _answer[Task, Answer](score: Callable[[Task], Answer], task: Task) -> Answer | Exception:
     try:
         return score(task)
     except Exception as error:

@@ -71,7 +71,7 @@ class Earlier:
         return {name: pa.array(column, from_pandas=True) for name, column in columns.items()}
 
     @cached_property
-    def _lookups(self) -> tuple["_Lookup", "_Lookup", "_Lookup"]:
+    def _lookups(self) -> tuple[_Lookup, _Lookup, _Lookup]:
         """By all that moves a score; by id, system and texts; by texts alone."""
         manifest, scored, named, texts = self._store.manifest, _Lookup(), _Lookup(), _Lookup()
         for shard in self._shards:

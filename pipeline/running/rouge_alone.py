@@ -58,7 +58,7 @@ def _read(raw: str | None, language: str) -> RougeText | None:
 
 
 @cache
-def _analyser(language: str) -> "Analyser":
+def _analyser(language: str) -> Analyser:
     from summlens.pipeline.text.analyser import Analyser
 
     return Analyser(language)

@@ -26,7 +26,7 @@ class Choices:
     bertscore: str | None = None
 
     @classmethod
-    def of(cls, preset: str, language: str | None, *models: str | None, bertscore: str | None = None) -> "Choices":
+    def of(cls, preset: str, language: str | None, *models: str | None, bertscore: str | None = None) -> Choices:
         """A model's folder gets its whole path, by which it is found again from anywhere. No language is empty."""
         whole = (str(Path(name).absolute()) if name and Path(name).is_dir() else name for name in models)
         return replace(cls(preset, language or "", *whole), bertscore=bertscore)

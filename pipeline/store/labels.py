@@ -58,7 +58,7 @@ class Log:
     labels: dict[str, Label] = field(default_factory=dict)  # by key, without those that were cleared
     began_in_format_1: bool = False
 
-    def after(self, changes: list[tuple[int, Change]]) -> "Log":
+    def after(self, changes: list[tuple[int, Change]]) -> Log:
         standing, labels = {system: dict(keys) for system, keys in self.standing.items()}, dict(self.labels)
         for rowid, change in changes:
             keys = standing.setdefault(change.system, {})

@@ -127,7 +127,7 @@ def load_manifest(folder: Path) -> Manifest:
                 f"The store {folder} has format {fields['format']}, and this SummLens reads up to {FORMAT}. Upgrade it."
             )
         return _parsed(format_1.upgraded(fields) if fields["format"] == 1 else fields)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         problem = f"{folder} is not a store: it has no {MANIFEST}" if folder.exists() else f"There is no store {folder}"
         raise SummLensError(f"{problem}.\nTo make one: summlens score INPUT -o STORE") from None
     except (ValueError, KeyError, TypeError, AttributeError) as error:

@@ -24,7 +24,7 @@ def load_hashes(folder: Path, manifest: Manifest) -> dict[str, NDArray[Any]] | N
     try:
         with np.load(folder / FILE) as file:
             return dict(file) if file["of"] == _rows_and_method(manifest) else None
-    except (OSError, EOFError, ValueError, KeyError, NotImplementedError, BadZipFile):
+    except OSError, EOFError, ValueError, KeyError, NotImplementedError, BadZipFile:
         return None
 
 

@@ -122,7 +122,7 @@ def has_every_column(folder: Path, manifest: Manifest, shard: int) -> bool:
     """False for a shard that is older than one of today's columns, or damaged."""
     try:
         return all(pq.read_schema(shard_path(folder, name, shard)) == schema_of(manifest, name) for name in TABLES)
-    except (OSError, UnicodeDecodeError, pa.ArrowException):
+    except OSError, UnicodeDecodeError, pa.ArrowException:
         return False
 
 

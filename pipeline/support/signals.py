@@ -51,7 +51,7 @@ class Signals:
     novel_fact: Bools  # part of a name or a number that the source lacks
     conflicts: Bools  # a quantity with another sign or unit than the source's
     ask_both: bool  # the source is a dialogue, which the first checker often misreads, or so short that it costs little
-    opinions: tuple[Mapping[int, "Judgement"], ...] = ()  # each checker's, of the claims that it was asked about
+    opinions: tuple[Mapping[int, Judgement], ...] = ()  # each checker's, of the claims that it was asked about
 
     @classmethod
     def of(cls, summary: Text, claims: Sequence[Claim], facts: Sequence[Fact], source: Source) -> Self:
@@ -66,7 +66,7 @@ class Signals:
             claims, words, summary.is_content[words], closeness[words], novel_fact[words], conflicts[words], ask_both
         )
 
-    def with_opinion(self, judgements: Mapping[int, "Judgement"]) -> Self:
+    def with_opinion(self, judgements: Mapping[int, Judgement]) -> Self:
         return replace(self, opinions=(*self.opinions, judgements))
 
     @property
@@ -134,7 +134,7 @@ class Signals:
         }
 
 
-def _by_token(claim: Claim, judgement: "Judgement") -> Values:
+def _by_token(claim: Claim, judgement: Judgement) -> Values:
     """A token is as well supported as its weakest piece."""
     tokens = np.full(len(claim.wording.starts), _SURE)
     owners = np.searchsorted(claim.wording.starts, judgement.piece_ends) - 1

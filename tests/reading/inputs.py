@@ -28,7 +28,7 @@ ASK = "Summarise this report in one sentence:"
 
 def rows_of(make):
     """`make` takes a source, its summary and another summary."""
-    return list(map(make, DOCUMENTS, SUMMARIES, OTHERS))
+    return list(map(make, DOCUMENTS, SUMMARIES, OTHERS, strict=True))
 
 
 def message(role, content, **more):

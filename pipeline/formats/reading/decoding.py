@@ -1,11 +1,8 @@
 """A file's bytes, and its lines of text."""
 
-import bz2
-import gzip
 import io
-import lzma
-import zlib
 from collections.abc import Iterator
+from compression import bz2, gzip, lzma, zlib, zstd
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
@@ -27,7 +24,7 @@ _OPENERS: dict[str, Any] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zst": lambda file: io.BufferedReader(pa.CompressedInputStream(file, "zstd")),
+    ".zst": zstd.open,
 }
 
 
@@ -46,7 +43,7 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
             yield file
     except FileNotFoundError:
         raise SummLensError(f"There is no file {path}.") from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, BadZipFile, pa.ArrowException) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, BadZipFile, zstd.ZstdError, pa.ArrowException) as error:
         raise SummLensError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 

@@ -19,7 +19,7 @@ class Reading:
     id: str | None = None
     no_source: bool = False
     needs_summaries: bool = True
-    by_names: Callable[["Reading", list[str]], "Reading"] | None = None  # amends these once the columns are known
+    by_names: Callable[[Reading, list[str]], Reading] | None = None  # amends these once the columns are known
     earlier: EarlierRecords | None = None
 
     reference_files: Sequence[Path] = ()

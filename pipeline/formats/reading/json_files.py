@@ -73,7 +73,9 @@ def _split_by_pandas(content: dict[str, Any]) -> list[Any]:
         return []
     examples = [dict(zip(map(str, names), row, strict=True)) for row in rows]
     index = content.get("index")
-    return list(map(_with_id, index, examples)) if isinstance(index, list) and len(index) == len(rows) else examples
+    if isinstance(index, list) and len(index) == len(rows):
+        return list(map(_with_id, index, examples, strict=True))
+    return examples
 
 
 def _by_id(content: dict[str, Any], how: Reading) -> list[Any]:

@@ -76,7 +76,7 @@ class Template:
         kept = (self._sorted(own)[0] for own in distinct)
         self._frames = _frames({max((turn.text for turn in own), key=len) for own in kept if own}, is_chat=is_chat)
 
-    def adopt(self, earlier: "Template") -> None:
+    def adopt(self, earlier: Template) -> None:
         """What was an instruction in an earlier input is one here too, where there may be too few prompts to tell."""
         self._recurring |= earlier._recurring
         self._shared |= earlier._shared

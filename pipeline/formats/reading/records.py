@@ -62,14 +62,14 @@ class Record(NamedTuple):
                 return values
         raise too_deep(self.place)
 
-    def only(self, names: Container[str | None]) -> "Record":
+    def only(self, names: Container[str | None]) -> Record:
         values = AS_TYPED.decode(self.text)
         return Record(self.place, typed_json({name: value for name, value in values.items() if name in names}))
 
-    def with_values(self, more: Mapping[str, Any]) -> "Record":
+    def with_values(self, more: Mapping[str, Any]) -> Record:
         return self.with_fields(Record(self.place, to_json(more)))
 
-    def with_fields(self, other: "Record") -> "Record":
+    def with_fields(self, other: Record) -> Record:
         """What was there stays, character for character."""
         head = self.text[:-1].rstrip()
         return (

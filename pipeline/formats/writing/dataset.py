@@ -94,7 +94,7 @@ def _type_of(known: Any, values: list[Any]) -> Any:
         pa.array([_with_booleans_as_text(value) for value in values])
         both = [pa.schema({"column": kind}) for kind in (known, pa.array(values).type)]
         return pa.unify_schemas(both, promote_options="permissive").field(0).type
-    except (pa.ArrowException, OverflowError, UnicodeEncodeError):
+    except pa.ArrowException, OverflowError, UnicodeEncodeError:
         return None
 
 
