@@ -55,7 +55,7 @@ def density(counts: Counts, x: Bins, y: Bins, colour: str = NEUTRAL.colour) -> F
         "y": y.edges.tolist(),
         "z": np.log1p(counts.T).round(2).tolist(),
         "zmin": 0,
-        "zmax": float(np.log1p(max(1, counts.max()))),
+        "zmax": float(np.log1p(counts.max(initial=1))),
         "colorscale": [[0, translucent(colour, 0)], [1, translucent(colour, 0.85)]],
         "showscale": False,
         "hoverinfo": "skip",

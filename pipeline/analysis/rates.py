@@ -162,7 +162,7 @@ def _estimate(queries: Queries, systems: Sequence[str], selection: Selection) ->
             for ends in (signs < 0, signs > 0)
         )
         seen = len(sample) / (len(sample) + unseen)
-        low = min(low, seen * interval(sample, at_least).low + (1 - seen) * min(signs.min(), 0))
+        low = min(low, seen * interval(sample, at_least).low + (1 - seen) * signs.min(initial=0))
         high = max(high, seen * interval(sample, at_most).high + (1 - seen))
     judges = Counter(side.judges[row] for side in sides for row in answered.tolist())
     verdicts = {model: count for model, count in judges.most_common() if model is not None}

@@ -101,7 +101,7 @@ class _Lookup:
     """From hashes to keys, in 16 bytes for each. All adding comes before any finding."""
 
     def __init__(self) -> None:
-        self._parts: list[tuple[Hashes, Keys]] = [(np.array([np.iinfo(np.uint64).max]), np.array([_NOWHERE]))]
+        self._parts: list[tuple[Hashes, Keys]] = [(np.array([2**64 - 1], np.uint64), np.array([_NOWHERE]))]
 
     def add(self, hashes: Hashes, keys: Keys) -> None:
         self._parts.append((hashes, keys))
