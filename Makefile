@@ -8,9 +8,9 @@ PACKAGED := $(shell find app assets dashboard data pipeline -type f -not -path '
 demo: install
 	$(BIN)/summlens demo $(ARGS)
 
-# A file's tests stay on one worker, since they share stores and servers.
+# A file's tests stay on one worker, since they share stores and servers. Each worker has a core.
 test: install browser
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: install node_modules/.package-lock.json
 	$(BIN)/ruff check .

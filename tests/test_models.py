@@ -69,6 +69,11 @@ def any_gpu(monkeypatch):
     """Where there is none, the CPU takes a GPU's path: torch, half precision and padded batches."""
     if not gpu.find_gpus():
         monkeypatch.setattr(gpu, "find_gpus", lambda: [gpu.Gpu("cpu", 1 << 30)])
+        # Summed in fp32, as a GPU does it. Many CPUs take fifty times as long in half precision.
+        linear = torch.nn.functional.linear
+        monkeypatch.setattr(
+            torch.nn.functional, "linear", lambda x, *weights: linear(x.float(), *(w.float() for w in weights)).to(x)
+        )
 
 
 def test_the_path_of_a_gpu_gives_the_demos_scores(any_gpu, demo, tmp_path):

@@ -22,8 +22,8 @@ from summlens.pipeline.scoring.scorer import Scorer
 from summlens.pipeline.scoring.settings import Settings
 from summlens.pipeline.support.calibration import adapter_path
 
-# That commit's own command builds the larger checker's adapter, and the one that the small checker's goes on from.
-_EARLIER = "fa1705b"
+# That commit's own command builds the small checker's adapter, and the one that the larger checker's goes on from.
+_EARLIER = "293880f"
 
 
 def train_adapters(sets: Sets) -> None:
@@ -32,8 +32,7 @@ def train_adapters(sets: Sets) -> None:
         path = adapter_path(checkpoint.fingerprint)
         earlier = f"{_EARLIER}:data/fitted/{path.name}"
         path.write_bytes(subprocess.check_output(["git", "show", earlier], cwd=Path(__file__).parent))
-    path = adapter_path(small.fingerprint)
-    train(small, make_lessons(sets), path, path)
+    train(larger, make_lessons(sets), adapter_path(larger.fingerprint))
 
 
 def main(data: Path, adapters: Annotated[bool, typer.Option(help="Train them, or fit only the rest.")] = True) -> None:

@@ -1,15 +1,14 @@
-"""What the adapter is trained on: labelled claims, each with the passage that scoring would give it."""
+"""What an adapter is trained on: labelled claims, each with the passage that scoring would give it."""
 
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 
 from benchmarks.fit.sets import Sets, is_written
 from benchmarks.labelled import Document, Labelled, Span
-from summlens.pipeline.align.lexical import LexicalAlignment
 from summlens.pipeline.models.encoder import Encoder
 from summlens.pipeline.models.hub import find_checkpoint
 from summlens.pipeline.scoring.presets import ENCODER
@@ -19,18 +18,18 @@ from summlens.pipeline.support.evidence import Source
 from summlens.pipeline.text.analyser import Analyser
 from summlens.pipeline.text.text import Floats, Text
 
-# For each set: the most documents, and the most words in one.
-_TAKEN = {
-    "read": (1000, 2000),
-    "written": (1000, 1000),
-    "llm_news": (100, 2000),
-    "llm_passages": (110, 400),
-    "fib_xsum": (200, 350),
-    "xsumfaith": (50, 300),
-    "bump": (40, 500),
-    "diasumfact": (100, 300),
+# How often a set's supported and its unsupported claims are shown, on average: in all, about an hour of two cores.
+_SHOWN = {
+    "read": (0.055, 0.3),
+    "llm_news": (0.18, 1.45),
+    "ragtruth": (0.22, 1.45),
+    "llm_passages": (0.015, 0.2),
+    "fib_xsum": (0.4, 0.04),
+    "bump": (0.1, 0.1),
+    "diasumfact": (0.4, 0.4),
 }
-_MAX_CLAIM = 70  # tokens
+_TWINS_SHOWN = 0.13
+_MAX_CLAIM = 80  # tokens
 
 
 @dataclass(frozen=True)
@@ -39,22 +38,16 @@ class Example:
     claim: str
     supported: bool
     spans: Sequence[Span] | None  # in `claim`, where they are known
-    novelty: float  # the share of its content words that the source lacks
 
 
-class Lesson(NamedTuple):
-    """One claim, or twins. Twins go into one step, so that what they share cancels out."""
-
-    kind: str  # its set, and "right", "wrong" or "twins"
-    examples: list[Example]
+Lesson = list[Example]  # one claim, or twins. Twins go into one step, so that what they share cancels out.
 
 
 def make_lessons(sets: Sets) -> list[Lesson]:
-    maker, lessons = _Maker(), list[Lesson]()
-    for name, (count, words) in _TAKEN.items():
-        short = [document for document in sets[name] if len(document.text.split()) <= words]
-        for document in random.Random(name).sample(short, min(count, len(short))):
-            lessons += maker.lessons(name, document)
+    maker, chance, lessons = _Maker(), random.Random(0), list[Lesson]()
+    for name, documents in sets.items():
+        for lesson, times in chain.from_iterable(maker.lessons(name, document) for document in documents):
+            lessons += [lesson] * int(times + chance.random())
     return lessons
 
 
@@ -62,7 +55,8 @@ class _Maker:
     def __init__(self) -> None:
         self._analyse, self._encoder = Analyser(), Encoder(find_checkpoint(ENCODER))
 
-    def lessons(self, name: str, document: Document) -> Iterator[Lesson]:
+    def lessons(self, name: str, document: Document) -> Iterator[tuple[Lesson, float]]:
+        """Each with how often it is shown."""
         if (text := self._analyse(document.text)) is None:
             return
         source, twins, alone = Source(text, self._vectors(text)), dict[str, list[Example]](), dict[str, Example]()
@@ -71,8 +65,8 @@ class _Maker:
                 twins.setdefault(own.system.split()[1], []).extend(self._examples(own, source))
             else:
                 alone |= {example.claim: example for example in self._examples(own, source)}
-        yield from (Lesson(f"{name} twins", examples) for examples in twins.values() if examples)
-        yield from (Lesson(f"{name} {'right' if own.supported else 'wrong'}", [own]) for own in alone.values())
+        yield from ((examples, _TWINS_SHOWN) for examples in twins.values())
+        yield from (([own], _SHOWN[name][not own.supported]) for own in alone.values())
 
     def _vectors(self, text: Text) -> Floats:
         sentences = self._encoder.words([text.tokens[s] for s in text.sentences])
@@ -83,7 +77,6 @@ class _Maker:
         text = self._analyse.summary(own.summary, source.text.raw)
         if text is None or not (own.faithful or own.spans or len(text.sentences) == 1):
             return
-        is_novel = LexicalAlignment(text, source.text).is_novel
         for claim in find_claims(text, self._vectors(text), source):
             wording, tokens = claim.wording, claim.tokens
             if claim.quoted or len(wording.starts) > _MAX_CLAIM:
@@ -96,8 +89,7 @@ class _Maker:
                 if span.start < end and start < span.end
             ]
             passage, _ = pair_for(claim, source, 0)
-            novelty = float(is_novel[tokens][text.is_content[tokens]].mean())
             if own.faithful or spans:
-                yield Example(passage, wording.text, not spans, spans, novelty)
+                yield Example(passage, wording.text, not spans, spans)
             elif len(text.sentences) == 1:
-                yield Example(passage, wording.text, False, None, novelty)
+                yield Example(passage, wording.text, False, None)

@@ -14,9 +14,10 @@ from benchmarks.labelled import Document, Labelled, Seen, Span, read_documents, 
 TRAINING = Path(__file__).parents[2] / "data" / "training"
 _FILES = {
     "fit": ("llm_news", "llm_passages", "fib_xsum", "diasumfact"),
-    "labelled-extra": ("bump", "xsumfaith"),
+    "labelled": ("ragtruth",),
+    "labelled-extra": ("bump",),
 }
-# One document in so many.
+# One document in so many. New examples belong in a file that sorts last, or others would be kept back than before.
 _KEPT_BACK = {"llm_news": 5, "diasumfact": 4, "llm_passages": 12, "fib_xsum": 6, "written": 10, "read": 8}
 _TWINS = re.compile(r"([CA]) ([^{}]*)\{([^{}|]*)\|([^{}|]*)\}([^{}]*)")
 
@@ -71,16 +72,18 @@ def _claims(lines: Iterable[str]) -> Iterator[Labelled]:
 
 def _read(path: Path, data: Path) -> Iterator[Document]:
     """The documents of an unlabelled set that a model read: with its labels, and with claims that it wrote."""
-    documents = {_hash(d.text): d for d in read_documents(data / "plain" / f"{path.stem}.jsonl", unlabelled=True)}
+    origin = data / "plain" / f"{path.stem.partition('-')[2]}.jsonl"
+    documents = {_hash(d.text): d for d in read_documents(origin, unlabelled=True)}
     for block in re.split(r"^# ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
         key, *lines = block.splitlines()
-        marks = [line.split() for line in lines if not _TWINS.fullmatch(line)]
+        written = [line for line in lines if line.startswith(("C ", "A ", "S "))]
+        marks = [line.split() for line in lines if line not in written]
         labelled = []
         for own in documents[key].summaries:
             if [own.system, "?"] not in marks:
                 spans = [Span(int(m[2]), int(m[3]), m[1] == "C") for m in marks if m[0] == own.system]
                 labelled.append(replace(own, faithful=not spans, spans=spans))
-        yield Document(documents[key].text, [*labelled, *_claims(filter(_TWINS.fullmatch, lines))])
+        yield Document(documents[key].text, [*labelled, *_claims(written)])
 
 
 def _hash(text: str) -> str:
