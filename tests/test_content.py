@@ -73,7 +73,9 @@ def test_reference_recall_is_the_mean_of_the_references_claims(scorer):
     assert scorer.score(None, REFERENCE, ["A vet retired.", REFERENCE]).reference_recall == 1
 
 
-@pytest.mark.parametrize("summary", ["The mill did not close in May.", "Copper prices slid."])
+@pytest.mark.parametrize(
+    "summary", ["The mill did not close in May.", "The mill opened in May.", "Copper prices slid."]
+)
 def test_shared_words_alone_convey_no_claim(scorer, summary):
     assert scorer.score(None, summary, "The mill closed in May.").reference_recall < 0.5
 

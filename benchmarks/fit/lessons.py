@@ -88,7 +88,7 @@ class _Maker:
                 for span in own.spans or []
                 if span.start < end and start < span.end
             ]
-            passage, _ = pair_for(claim, source, 0)
+            passage, _ = pair_for(claim, source)
             if own.faithful or spans:
                 yield Example(passage, wording.text, not spans, spans)
             elif len(text.sentences) == 1:

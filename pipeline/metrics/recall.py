@@ -20,6 +20,8 @@ _FAR, _NEAR = 0.3, 0.8  # the cosines at which a word of the claim counts as mis
 _ROOM, _ROOM_A_TOKEN = 20, 2  # tokens of the summary that the checker reads
 _FEW_TOKENS = 40  # of a summary and a claim together: so short a question is always worth asking
 _SOFTENING = 2  # of the checker's log-odds: a sentence holds several facts, and is not entailed if one is missing
+_CHECKERS_SHARE = 0.25  # in a geometric mean with the words, unless it finds a contradiction
+_CONTRADICTED = 0.8
 _UNASKED = 0.15  # its usual answer, softened, about a claim that shares little with the summary
 
 
@@ -39,8 +41,13 @@ class Question:
 
     def answered(self, answers: Mapping[Pair, Judgement]) -> Recalled:
         """The words tell how much of the claim is there, and the checker whether they say the same."""
-        entailed = _probability(answers[self.pair].entailment / _SOFTENING) if self.pair else _UNASKED
-        conveyed = 1.0 if self.claim.quoted else math.sqrt(self.shared * entailed)
+        entailed, weight = _UNASKED, _CHECKERS_SHARE
+        if self.pair:
+            odds, contradiction, *_ = answers[self.pair]
+            entailed = _probability(odds / _SOFTENING)
+            if _probability(-odds) * contradiction > _CONTRADICTED:
+                weight = 1
+        conveyed = 1.0 if self.claim.quoted else self.shared ** (1 - _CHECKERS_SHARE) * entailed**weight
         return Recalled(self.claim.tokens, conveyed, self.claim.evidence.sentences[0])
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from summlens.pipeline.scoring.presets import Preset
 
-METHOD = 5  # raise it with any change that moves a score or an alignment
+METHOD = 6  # raise it with any change that moves a score or an alignment
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,7 @@ from summlens.pipeline.support.evidence import Source
 from summlens.pipeline.support.signals import Signals
 from summlens.pipeline.support.verdicts import Support, judge
 
-# Tokens of evidence: so many for each of the claim's, and more for the second checker, which reads few claims.
-_ROOM_A_TOKEN, _ROOM, _MAX_ROOM = 3, (45, 95), 260
+_ROOM, _ROOM_A_TOKEN, _MAX_ROOM = 45, 3, 260  # tokens of evidence: a fixed part, and so many for each of the claim's
 
 
 def check(
@@ -20,7 +19,7 @@ def check(
     for turn, checker in enumerate(checkers):
         asked = [own.in_doubt(doubt) if turn else own.checked for own in signals]
         pairs = [
-            {i: pair_for(own.claims[i], source, turn) for i in places}
+            {i: pair_for(own.claims[i], source) for i in places}
             for source, own, places in zip(sources, signals, asked, strict=True)
         ]
         distinct = list(dict.fromkeys(one for own in pairs for one in own.values()))
@@ -31,6 +30,6 @@ def check(
     return [judge(own, calibration) for own in signals]
 
 
-def pair_for(claim: Claim, source: Source, turn: int) -> Pair:
-    room = min(_MAX_ROOM, _ROOM[turn] + _ROOM_A_TOKEN * len(claim.wording.starts))
+def pair_for(claim: Claim, source: Source) -> Pair:
+    room = min(_MAX_ROOM, _ROOM + _ROOM_A_TOKEN * len(claim.wording.starts))
     return source.passage(claim.evidence, claim.stems, room), claim.wording.text
