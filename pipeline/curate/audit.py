@@ -59,7 +59,7 @@ def _earlier_order(anchors: Anchors, *, by_row: bool) -> Ints:
     summaries = anchors.summaries[order]
     repeat = np.arange(len(order)) - summaries.searchsorted(summaries)
     lots = (summaries | 1).astype(np.uint64) * (repeat + 1).astype(np.uint64) * SCATTER
-    return order.take(np.argsort(lots, kind="stable"))
+    return np.asarray(order[np.argsort(lots, kind="stable")])
 
 
 def queue(queries: Queries, cut: Cut) -> Ints:
