@@ -29,7 +29,7 @@ export function wordDiff(before, after) {
     if (runs.at(-1)?.[0] === tag) runs.at(-1)[1] += written;
     else runs.push([tag, written]);
   }
-  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+  for (let i = 0, j = 0; i < a.length || j < b.length;) {
     if (a[i]?.key === b[j]?.key) {
       add("span", b[j++]);
       i++;
