@@ -69,7 +69,7 @@ def any_gpu(monkeypatch):
     """Where there is none, the CPU takes a GPU's path: torch, half precision and padded batches."""
     if not gpu.find_gpus():
         monkeypatch.setattr(gpu, "find_gpus", lambda: [gpu.Gpu("cpu", 1 << 30)])
-        # Summed in fp32, as a GPU does it. Many CPUs take fifty times as long in half precision.
+        # Summed in fp32, as a GPU does it. Many CPUs only emulate half precision, and slowly.
         linear = torch.nn.functional.linear
         monkeypatch.setattr(
             torch.nn.functional, "linear", lambda x, *weights: linear(x.float(), *(w.float() for w in weights)).to(x)

@@ -55,7 +55,7 @@ def train(checkpoint: Checkpoint, lessons: list[Lesson], adapter: Path) -> None:
     losses, began = list[float](), time.monotonic()
     with ThreadPoolExecutor(cores(), initializer=torch.set_num_threads, initargs=(1,)) as pool:
         for number, step in enumerate(steps, 1):
-            if number % 4 == 1:  # it costs as much as a claim, and changes slowly
+            if number % 4 == 1:  # it is costly, and changes slowly
                 network.project_positions()
             losses += pool.map(learn, sorted(step, key=lambda example: -len(example.passage)))
             torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)

@@ -15,12 +15,11 @@ _ROOM, _ROOM_A_TOKEN, _MAX_ROOM = 45, 3, 260  # tokens of evidence: a fixed part
 def check(
     summaries: Sequence[tuple[Source, Signals]], checkers: Sequence[Checker], calibration: Calibration, doubt: float
 ) -> list[Support]:
-    sources, signals = [source for source, _ in summaries], [own for _, own in summaries]
+    signals = [own for _, own in summaries]
+    questions = [{i: pair_for(own.claims[i], source) for i in own.checked} for source, own in summaries]
     for turn, checker in enumerate(checkers):
-        asked = [own.in_doubt(doubt) if turn else own.checked for own in signals]
         pairs = [
-            {i: pair_for(own.claims[i], source) for i in places}
-            for source, own, places in zip(sources, signals, asked, strict=True)
+            {i: own[i] for i in s.in_doubt(doubt)} if turn else own for s, own in zip(signals, questions, strict=True)
         ]
         distinct = list(dict.fromkeys(one for own in pairs for one in own.values()))
         answers = dict(zip(distinct, checker(distinct), strict=True))
